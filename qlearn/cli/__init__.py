@@ -1,0 +1,1 @@
+"""The commands. Each module has `add_flags(parser)` and `perform(arguments)`."""

@@ -1,0 +1,1 @@
+"""Maps, saved runs, CSV and SVG: reading them in and writing them out."""

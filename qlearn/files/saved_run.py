@@ -1,0 +1,184 @@
+"""A saved run: one JSON file from which learning carries on. The format is in docs/saving.md."""
+
+from __future__ import annotations
+
+import json
+from array import array
+from dataclasses import dataclass, replace
+from os import PathLike
+from random import Random
+from typing import Any
+
+from qlearn.curve import MOST_BINS, MOST_MARKS, Curve
+from qlearn.errors import InputError
+from qlearn.files.disk import LARGEST_FILE, write_text
+from qlearn.files.map_reader import parse_map
+from qlearn.files.map_writer import map_text
+from qlearn.plugins.learner_code import LearnerCode
+from qlearn.run import Run
+from qlearn.table import Table, is_finite
+from qlearn.world import World
+
+FORMAT = "qgrid run"
+VERSION = 1
+LARGEST_COUNT = 10**15
+
+
+def save_run(run: Run, path: str | PathLike[str]) -> None:
+    curve = replace(run.curve, returns=run.curve.returns[:], lengths=run.curve.lengths[:])
+    curve.bins = list(curve.bins)
+    curve.trim()
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "map": map_text(replace(run.world, learner="", seed_given=True)).splitlines(),
+        "seed_given": run.world.seed_given,
+        "learner": {"name": run.code.name, "source": run.code.text},
+        "earlier_learner": run.other_learner,
+        "steps": run.steps,
+        "state": run.state,
+        "episode": {"return": run.episode_return, "length": run.episode_length},
+        "decayed": {"epsilon": run.live.epsilon, "learning_rate": run.live.learning_rate},
+        "changed_at": run.changed_at,
+        "old_moves": run.old_moves,
+        "q": run.q,
+        "visits": run.visits,
+        "curve": {**vars(curve), "returns": list(curve.returns), "lengths": list(curve.lengths)},
+        "random": {"world": run.world_rng.getstate(), "learner": run.learner_rng.getstate()},
+    }
+    lines = (
+        f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}"
+        for key, value in content.items()
+    )
+    text = "{\n" + ",\n".join(lines) + "\n}\n"
+    if len(text) > LARGEST_FILE:
+        raise InputError("This run would be over 32 MB, and could not be opened again.")
+    write_text(path, text)
+
+
+@dataclass
+class SavedRun:
+    """A file's content, checked. Nothing in it has been run."""
+
+    world: World
+    learner: dict[str, str]
+    earlier_learner: dict[str, str] | None
+    q: Table
+    counters: dict[str, Any]  # by their names in Run
+    decayed: dict[str, float]
+    streams: list[Any]
+
+    def resume(self, world: World, code: LearnerCode) -> tuple[Run, list[str]]:
+        """Carry on with `code`, in `world`: the saved one, perhaps with other settings."""
+        run = Run(self.world, code, self.q)
+        for name, value in self.counters.items():
+            setattr(run, name, value)
+        run.now = self.world.at_step(run.steps)
+        for name, value in self.decayed.items():
+            setattr(run.live, name, value)
+        run.use_learner(code, self.q)
+        run.world_rng.setstate(self.streams[0])
+        run.learner_rng.setstate(self.streams[1])
+        if world != self.world:
+            run.edit(world)
+
+        notes = []
+        run.other_learner = self.earlier_learner
+        if self.learner["name"] != code.name or self.learner["source"] != code.text:
+            run.other_learner = self.earlier_learner or self.learner
+        if set(vars(run.learner)) - {"q", "settings", "rng", *code.tunable} or hasattr(
+            run.learner, "end_episode"
+        ):
+            notes.append(f"Q is restored, but {code.name}'s private memory starts afresh.")
+        return run, notes
+
+
+def parse_run(text: str, name: str) -> SavedRun:
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"{name} is cut short or damaged: it is not a whole saved run.") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError(f"{name} is JSON, but not a run that qgrid saved.")
+    version = content.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(f"{name} has format {version}, from a newer qgrid: use that to open it.")
+    try:
+        _require(version == VERSION, "version")
+        return _checked(content, name)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} is a damaged saved run ({str(error)[:60]}).") from None
+
+
+def _require(condition: object, what: str) -> None:
+    if not condition:
+        raise ValueError(f"wrong {what}")
+
+
+def _count(value: Any, most: int = LARGEST_COUNT) -> int:
+    _require(type(value) is int and 0 <= value <= most, "count")
+    return int(value)
+
+
+def _number(value: Any) -> float:
+    _require(is_finite(value), "number")
+    return float(value)
+
+
+def _text(value: Any) -> str:
+    _require(isinstance(value, str), "text")
+    return str(value).encode(errors="replace").decode()
+
+
+def _learner(content: Any) -> dict[str, str]:
+    return {key: _text(content[key]) for key in ("name", "source")}
+
+
+def _checked(content: dict[str, Any], name: str) -> SavedRun:
+    learner, earlier = _learner(content["learner"]), content["earlier_learner"]
+    world, _ = parse_map(_text("\n".join(content["map"])), f"The map in {name}")
+    world = replace(world, learner=learner["name"], seed_given=bool(content["seed_given"]))
+    size = len(world.cells)
+    _require(len(content["q"]) == len(content["visits"]) == size, "size of table")
+    _require(all(len(row) == 4 for row in content["q"]), "row of Q")
+
+    steps = _count(content["steps"])
+    counters = {
+        "steps": steps,
+        "state": _count(content["state"], size - 1),
+        "episode_return": _number(content["episode"]["return"]),
+        "episode_length": _count(content["episode"]["length"], steps),
+        "changed_at": _count(content["changed_at"], steps),
+        "old_moves": _text(content["old_moves"]),
+        "visits": [_count(visits) for visits in content["visits"]],
+        "curve": _curve(content["curve"]),
+    }
+    _require(world.at_step(steps).can_stand(content["state"]), "place for the robot")
+    _require(len(content["old_moves"]) in (0, size), "old_moves")
+    decayed = {key: _number(content["decayed"][key]) for key in ("epsilon", "learning_rate")}
+
+    streams = []
+    for stream in ("world", "learner"):
+        version, words, gauss = content["random"][stream]
+        streams.append((version, tuple(words), None if gauss is None else _number(gauss)))
+        Random().setstate(streams[-1])  # which checks it
+    q = [tuple(map(_number, row)) for row in content["q"]]
+    return SavedRun(world, learner, earlier and _learner(earlier), q, counters, decayed, streams)
+
+
+def _curve(content: dict[str, Any]) -> Curve:
+    curve = Curve(
+        array("d", map(_number, content["returns"])),
+        array("q", map(_count, content["lengths"])),
+        _count(content["dropped"]),
+        [(_number(total), _count(length)) for total, length in content["bins"]],
+        _count(content["bin_size"]),
+        [(_count(step), _number(share)) for step, share in content["shares"]],
+        [(_count(step), _count(episode), _text(what)) for step, episode, what in content["marks"]],
+    )
+    _require(len(curve.returns) == len(curve.lengths) and curve.bin_size > 0, "curve")
+    _require(curve.dropped <= len(curve.bins) * curve.bin_size <= curve.episodes, "curve")
+    _require(len(curve.bins) < MOST_BINS and len(curve.marks) <= MOST_MARKS, "curve")
+    return curve

@@ -1,0 +1,1 @@
+"""The window: the only code that imports tkinter. docs/code.md follows a step through it."""

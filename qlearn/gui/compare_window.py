@@ -1,0 +1,171 @@
+"""An experiment in the window: the same one that the compare command runs."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from tkinter import ttk
+
+from qlearn.errors import InputError, LearnerFault
+from qlearn.experiments import report
+from qlearn.experiments.compare import DEFAULT_RUNS, Experiment, parse_variation
+from qlearn.experiments.trial import MEASURES, Schedule
+from qlearn.experiments.workers import all_cores
+from qlearn.files.svg import save_svg
+from qlearn.files.tables import save_csv
+from qlearn.gui import dialogs, platform
+from qlearn.gui.painter import ChartCanvas
+from qlearn.gui.theme import Theme
+from qlearn.gui.widgets import Page, SideWindow, choice_box
+from qlearn.jobs import Background
+from qlearn.pictures.chart import chart_picture
+from qlearn.settings import RULES, whole_number
+from qlearn.text import time_left
+from qlearn.workbench.desk import Desk
+
+NOTHING = "(nothing)"
+
+
+class CompareWindow(SideWindow):
+    def __init__(self, theme: Theme, current_desk: Callable[[], Desk]) -> None:
+        super().__init__(theme.root, "Compare", (theme.em(70), theme.em(52)))
+        self.current_desk = current_desk
+        self.experiment: Experiment | None = None
+        self.thread: threading.Thread | None = None
+        self.optima: Background[None] | None = None
+        self.began = self.next_drawing = 0.0
+
+        names = [*RULES, "learner", *current_desk().run.code.tunable]
+        first, second, third = (ttk.Frame(self.body) for _ in range(3))
+        self.varied = [
+            (self._choice(first, "Vary", names), self._field(first, "over", "0.5, 0.9, 0.99", 22)),
+            (self._choice(first, "and", [NOTHING, *names]), self._field(first, "over", "", 14)),
+        ]
+        self.runs = self._field(second, "Runs", str(DEFAULT_RUNS), 5)
+        self.length = self._field(second, "of", "10000", 8)
+        self.unit = self._choice(second, "", ["steps", "episodes"])
+        self.measure = self._choice(second, "Show", list(MEASURES.values()))
+        self.smooth = self._field(second, "Smooth", "1", 4)
+        self.start_button = ttk.Button(third, text="Start", command=self.start_or_cancel)
+        self.exports = [
+            ttk.Button(third, text="Save chart…", command=self.save_chart, state="disabled"),
+            ttk.Button(third, text="Save CSV…", command=self.save_table, state="disabled"),
+        ]
+        self.progress = ttk.Label(third)
+        for widget in (self.start_button, *self.exports, self.progress):
+            widget.pack(side="left", padx=(0, "4p"))
+        for row in (first, second, third):
+            row.pack(fill="x", pady=(0, "4p"))
+
+        self.summary = Page(self.body, height=10)
+        self.summary.pack(side="bottom", fill="x", pady=("4p", 0))
+        self.chart = ChartCanvas(self.body, theme)
+        self.chart.pack(fill="both", expand=True)
+        self.chart.show("The world and its other settings are those of the main window.")
+        self.command_line = ""
+        self.bind("<Return>", lambda event: self.start_or_cancel())
+        self.varied[0][0].focus_set()
+
+    def _field(self, row: ttk.Frame, label: str, value: str, width: int) -> ttk.Entry:
+        ttk.Label(row, text=label).pack(side="left")
+        entry = ttk.Entry(row, width=width)
+        entry.insert(0, value)
+        entry.pack(side="left", padx="4p")
+        return entry
+
+    def _choice(self, row: ttk.Frame, label: str, choices: list[str]) -> ttk.Combobox:
+        ttk.Label(row, text=label).pack(side="left")
+        box = choice_box(row, choices)
+        box.configure(width=round(int(box["width"]) * 0.85) + 1)
+        box.pack(side="left", padx="4p")
+        return box
+
+    def start_or_cancel(self) -> None:
+        if self.thread and self.experiment:
+            self.experiment.stop.set()
+            return
+        try:
+            self.experiment = experiment = self._design()
+        except (InputError, LearnerFault) as problem:
+            self.summary.show([(str(problem), "alarm")])
+            return
+        # The thread only waits for the workers, and adds up what they send.
+        self.thread = threading.Thread(target=deque, args=[experiment.running(all_cores()), 0])
+        self.thread.start()
+        self.optima, self.began = None, perf_counter()
+        self.start_button.configure(text="Cancel")
+
+    def _design(self) -> Experiment:
+        desk = self.current_desk()
+        variations = [
+            parse_variation(f"{name.get()}={values.get()}")
+            for name, values in self.varied
+            if name.get() != NOTHING
+        ]
+        runs = whole_number("Runs", self.runs.get(), 1)
+        schedule = Schedule(
+            whole_number("The length", self.length.get(), 1),
+            self.unit.get().removesuffix("s"),
+            list(MEASURES)[self.measure.current()],
+            whole_number("Smooth", self.smooth.get(), 1, 1000),
+        )
+        experiment = Experiment(desk.world, desk.learner_flag, variations, schedule, runs)
+        words = ["python", "qgrid.py", "compare", *desk.as_flags()]
+        words += [part for name, values in variations for part in ("--vary", _listed(name, values))]
+        words += ["--runs", str(runs), f"--{schedule.unit}s", str(schedule.length)]
+        words += ["--measure", schedule.measure] * (schedule.measure != "return")
+        words += ["--smooth", str(schedule.smooth)] * (schedule.smooth > 1)
+        first = "" if desk.is_on_disk else f"Save the map as {words[3]}. "
+        self.command_line = platform.shell_line(words)
+        self.how_to_repeat = f"{first}This command repeats the experiment:\n"
+        return experiment
+
+    def poll(self) -> bool:
+        experiment = self.experiment
+        if experiment and self.thread:
+            if not self.thread.is_alive():
+                self.thread, self.optima = None, Background(experiment.finding_optima())
+                self.start_button.configure(text="Start")
+            if self.thread is None or perf_counter() > self.next_drawing:
+                self._show(experiment)
+        elif experiment and self.optima and self.optima.work_until(perf_counter() + 0.01):
+            self.optima = None
+            self._show(experiment)
+        return bool(self.thread or self.optima)
+
+    def _show(self, experiment: Experiment) -> None:
+        began = perf_counter()
+        done, total = experiment.finished, experiment.total
+        state = "cancelled" if experiment.stop.is_set() else "finished"
+        if self.thread:
+            state = time_left(done, total, began - self.began) if done else "starting"
+        self.progress.configure(text=f"{done:,} of {total:,} runs, {state}")
+        self.chart.show(report.chart(experiment, most_points=200) if done else "No runs yet.")
+        table = "\n".join(report.summary(experiment)) + "\n\n"
+        self.summary.show(
+            [(table, "code"), (self.how_to_repeat, "faded"), (self.command_line, "block")]
+        )
+        for button in self.exports:
+            button.state(["!disabled" if done else "disabled"])
+        self.next_drawing = perf_counter() + max(0.2, 10 * (perf_counter() - began))
+
+    def save_chart(self) -> None:
+        if self.experiment:
+            picture = chart_picture(report.chart(self.experiment))
+            dialogs.save_as(self, "Save chart", "compare.svg", lambda to: save_svg(picture, to))
+
+    def save_table(self) -> None:
+        if self.experiment:
+            rows = list(report.table(self.experiment))
+            dialogs.save_as(self, "Save CSV", "compare.csv", lambda to: save_csv(rows, to))
+
+    def destroy(self) -> None:
+        if self.experiment:
+            self.experiment.stop.set()
+        super().destroy()
+
+
+def _listed(name: str, values: list[str]) -> str:
+    return f"{name}={(';' if any(',' in value for value in values) else ',').join(values)}"

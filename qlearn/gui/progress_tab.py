@@ -1,0 +1,53 @@
+"""The Progress tab: the learning curve, the comparison with the truth, and the test drive."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections.abc import Callable
+from tkinter import ttk
+
+from qlearn.gui.painter import ChartCanvas
+from qlearn.gui.theme import Theme
+from qlearn.gui.widgets import Page, choice_box, paragraphs
+from qlearn.pictures.learning_curve import CURVES, learning_curve
+from qlearn.run import Run
+from qlearn.tutor.drive import Drive
+from qlearn.workbench.analyst import Analyst
+
+TITLES = ("Return per episode", "Steps per episode", "Optimal cells")
+
+
+class ProgressTab(ttk.Frame):
+    def __init__(
+        self,
+        parent: tk.Misc,
+        theme: Theme,
+        on_pick: Callable[[], object],
+        on_drive: Callable[[], object],
+    ) -> None:
+        super().__init__(parent)
+        top = ttk.Frame(self, padding="3p")
+        self.picker = choice_box(top, TITLES, on_pick)
+        self.drive_button = ttk.Button(top, text="Test drive", command=on_drive)
+        self.drive_button.pack(side="right", padx=("3p", 0))
+        self.picker.pack(side="left", fill="both", expand=True)
+        self.chart = ChartCanvas(self, theme)
+        self.summary = Page(self, height=6)
+        self.summary.text.configure(font="small")
+        top.pack(fill="x")
+        self.summary.pack(side="bottom", fill="x")
+        self.chart.pack(fill="both", expand=True)
+
+    @property
+    def which(self) -> str:
+        return CURVES[self.picker.current()]
+
+    def show(self, run: Run, analyst: Analyst, drive: Drive | None) -> None:
+        chart = learning_curve(run, self.which, analyst.answer.optimum if analyst.answer else None)
+        chart.title = ""
+        nothing = "No episode has ended yet." if self.which != "share" else "Nothing to show yet."
+        self.chart.show(chart if chart.traces[0].points else nothing)
+
+        lines = analyst.progress.lines() if analyst.progress else ["Working out the exact answer…"]
+        lines = [*(drive.lines() if drive else ()), *lines]
+        self.summary.show(paragraphs(lines + [found.message for found in analyst.diagnoses]))

@@ -1,0 +1,1 @@
+"""Other algorithms, a file each. Each shows only how it differs from Q-learning."""

@@ -1,0 +1,1 @@
+"""Pictures as lists of shapes. The window and the SVG writer both draw from these."""

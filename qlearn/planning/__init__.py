@@ -1,0 +1,1 @@
+"""The parts of the exact answer. qlearn/solver.py puts them together."""

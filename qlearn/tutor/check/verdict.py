@@ -1,0 +1,129 @@
+"""The verdict on one file: the choice and the update are judged apart, then put together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from qlearn.chances import move_chances
+from qlearn.errors import InputError, LearnerFault
+from qlearn.plugins.learner_code import load_learner
+from qlearn.plugins.planner_code import load_planner
+from qlearn.settings import Settings
+from qlearn.tutor.check import choice_mistakes, update_mistakes
+from qlearn.tutor.check.choice import ChoiceJudge
+from qlearn.tutor.check.dyna import judge_planning
+from qlearn.tutor.check.planner import judge_planner
+from qlearn.tutor.check.sampling import Sample, Sampler
+from qlearn.tutor.check.subject import (
+    BLANK,
+    Finding,
+    Subject,
+    error,
+    from_fault,
+    not_written,
+    warning,
+)
+from qlearn.tutor.check.update import UpdateJudge
+from qlearn.tutor.check.update_mistakes import Case, Stage
+
+TASKS = {
+    "q": "Q-learning",
+    "sarsa": "SARSA",
+    "expected_sarsa": "Expected SARSA",
+    "dyna_q": "Dyna-Q",
+    "planner": "value iteration",
+}
+SHARED_ROW = (
+    "Every state shares one row, as [[0.0] * 4] * n does. Example: after q[0][0] = 1,"
+    " q[1][0] should still be 0; yours is 1."
+)
+
+
+@dataclass
+class Verdict:
+    file: str
+    findings: list[Finding]
+
+    @property
+    def ok(self) -> bool:
+        return not has_error(self.findings)
+
+    def lines(self) -> list[str]:
+        lines = [f"{self.file}: {'ok' if self.ok else 'not right yet'}"]
+        return lines + [f"{f.severity} [{f.id}] {f.message}" for f in self.findings]
+
+
+def has_error(findings: list[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
+
+
+def check_file(file: str, task: str = "q") -> Verdict:
+    """Run `file` in this process, and judge it as the algorithm named by `task`."""
+    try:
+        if task == "planner":
+            return Verdict(file, judge_planner(load_planner(file, fresh=True)))
+        subject = Subject(load_learner(file, fresh=True, whole=False))
+        with subject.calling():
+            subject.make(Settings(), BLANK)
+    except LearnerFault as fault:
+        return Verdict(file, [error("endless-loop" if fault.stuck else "cannot-load", str(fault))])
+    except InputError as problem:
+        return Verdict(file, [error("cannot-load", str(problem))])
+    return Verdict(file, list(dict.fromkeys(_judge(subject, task))))
+
+
+def _judge(subject: Subject, task: str) -> list[Finding]:
+    kind = subject.code.kind
+    numbers: dict[str, float] = {"planning_steps": 0} if task == "dyna_q" else {}
+    if numbers and not hasattr(kind, "planning_steps"):
+        message = 'Give the class the lines planning_steps = 5 and tunable = ["planning_steps"].'
+        return [error("no-planning-steps", message)]
+
+    chooser = ChoiceJudge(Sampler(subject, numbers))
+    choice = chooser.findings() if hasattr(kind, "choose") else [not_written("choose")]
+    can_choose = bool(chooser.rules) and not any(f.id == "endless-loop" for f in choice)
+
+    ahead = {"sarsa": update_mistakes.value_taken, "expected_sarsa": _expectation(chooser, choice)}
+    judge = UpdateJudge(
+        subject, ahead.get(task, update_mistakes.best_value), numbers, on_policy=task == "sarsa"
+    )
+    if not hasattr(kind, "learn"):
+        update = [not_written("learn")]
+    elif judge.on_policy and not can_choose:
+        update = [warning("update-not-judged", "SARSA's update can be judged once choose works.")]
+    else:
+        update = _judge_update(judge, can_choose)
+
+    if judge.on_policy and not has_error(choice + update):
+        choice = ChoiceJudge(Sampler(subject, numbers, through_learn=True)).findings()
+    if numbers and not has_error(update):
+        try:
+            update += judge_planning(subject)
+        except LearnerFault as fault:
+            update.append(from_fault(fault, "Planning"))
+    return [error("shared-row", SHARED_ROW)] * subject.shares_rows + update + choice
+
+
+def _judge_update(judge: UpdateJudge, can_choose: bool) -> list[Finding]:
+    findings = judge.findings()
+    if can_choose and any(finding.id in ("crash", "wrong-update") for finding in findings):
+        after_choosing = replace(judge, choose_first=True).findings()
+        if not has_error(after_choosing):
+            message = "learn works only after choose, so steering with the arrow keys will fail."
+            return [*after_choosing, warning("needs-choose", message)]
+    return findings
+
+
+def _expectation(chooser: ChoiceJudge, choice: list[Finding]) -> Stage:
+    """Expected SARSA may average by the textbook's chances, or by those that it really uses."""
+    allowed = [finding.id for finding in choice if finding.id in choice_mistakes.WARNINGS]
+
+    def ahead(case: Case) -> list[float]:
+        if not chooser.rules:
+            return update_mistakes.expected_by_either_rule(case)
+        rule = case.settings.explore if len(chooser.rules) == 2 else chooser.rules[0]
+        settings = case.settings.but(explore=rule)
+        own = choice_mistakes.predict(allowed, Sample(case.row, settings))
+        return [update_mistakes.mean(c, case.row) for c in (move_chances(case.row, settings), own)]
+
+    return ahead
