@@ -62,11 +62,16 @@ def summary(experiment: Experiment) -> list[str]:
     return [*columns(table), "", "+/- is the 95% interval of the mean.", *notes]
 
 
+def _band(found: list[Point], runs: int) -> list[tuple[float, float, float]]:
+    # Where only a couple of the runs have a value, the band would fill the chart.
+    return [(x, low, high) for x, _, low, high, some in found if some >= min(runs, 5)]
+
+
 def chart(experiment: Experiment, most_points: int = 1000) -> Chart:
     schedule = experiment.schedule
     every = ceil(len(schedule.checkpoints()) / most_points)
     traces = [
-        Trace(series.label, [p[:2] for p in found], [(p[0], p[2], p[3]) for p in found])
+        Trace(series.label, [p[:2] for p in found], _band(found, series.runs))
         for series in experiment.series
         if not series.fault
         for found in [points(experiment, series)[::every]]

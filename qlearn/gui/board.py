@@ -11,7 +11,7 @@ from qlearn.gui.theme import Theme
 from qlearn.jobs import Job, pieces
 from qlearn.pictures import grid
 from qlearn.pictures.cell import cell_shapes, has_room_for_numbers
-from qlearn.pictures.colours import PAPER, ROBOT, rgb
+from qlearn.pictures.colours import FADED, PAPER, rgb
 from qlearn.pictures.shapes import Shape
 from qlearn.pictures.views import Look, Scene, Shading, shading
 from qlearn.world import OFFSETS, World
@@ -88,7 +88,7 @@ class Board(tk.Canvas):
         if layout := self.layout:
             corners = [] if self.pointed is None else [layout.corner(self.pointed)]
             boxes = [(x, y, x + layout.size, y + layout.size) for x, y in corners]
-            self._over["cursor"].show([Shape("rectangle", box, "", ROBOT, 2) for box in boxes])
+            self._over["cursor"].show([Shape("rectangle", box, "", FADED, 2) for box in boxes])
 
     # Drawing
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import tkinter as tk
 from collections import deque
 from collections.abc import Callable
 from time import perf_counter
@@ -59,12 +60,19 @@ class CompareWindow(SideWindow):
         for row in (first, second, third):
             row.pack(fill="x", pady=(0, "4p"))
 
-        self.summary = Page(self.body, height=10)
+        last = ttk.Frame(self.body)
+        last.pack(side="bottom", fill="x", pady=("4p", 0))
+        self.repeat_label = ttk.Label(last, text="To repeat it:")
+        self.repeat_label.pack(side="left")
+        ttk.Button(last, text="Copy", command=self.copy_command).pack(side="right")
+        self.command_line = tk.StringVar(self)
+        field = ttk.Entry(last, textvariable=self.command_line, state="readonly", font="small")
+        field.pack(fill="both", expand=True, padx="4p")
+        self.summary = Page(self.body, height=8)
         self.summary.pack(side="bottom", fill="x", pady=("4p", 0))
         self.chart = ChartCanvas(self.body, theme)
         self.chart.pack(fill="both", expand=True)
         self.chart.show("The world and its other settings are those of the main window.")
-        self.command_line = ""
         self.bind("<Return>", lambda event: self.start_or_cancel())
         self.varied[0][0].focus_set()
 
@@ -117,9 +125,9 @@ class CompareWindow(SideWindow):
         words += ["--runs", str(runs), f"--{schedule.unit}s", str(schedule.length)]
         words += ["--measure", schedule.measure] * (schedule.measure != "return")
         words += ["--smooth", str(schedule.smooth)] * (schedule.smooth > 1)
-        first = "" if desk.is_on_disk else f"Save the map as {words[3]}. "
-        self.command_line = platform.shell_line(words)
-        self.how_to_repeat = f"{first}This command repeats the experiment:\n"
+        first = "To repeat it:" if desk.is_on_disk else f"Save the map as {words[3]}, then:"
+        self.repeat_label.configure(text=first)
+        self.command_line.set(platform.shell_line(words))
         return experiment
 
     def poll(self) -> bool:
@@ -143,13 +151,14 @@ class CompareWindow(SideWindow):
             state = time_left(done, total, began - self.began) if done else "starting"
         self.progress.configure(text=f"{done:,} of {total:,} runs, {state}")
         self.chart.show(report.chart(experiment, most_points=200) if done else "No runs yet.")
-        table = "\n".join(report.summary(experiment)) + "\n\n"
-        self.summary.show(
-            [(table, "code"), (self.how_to_repeat, "faded"), (self.command_line, "block")]
-        )
+        self.summary.show([("\n".join(report.summary(experiment)), "code")])
         for button in self.exports:
             button.state(["!disabled" if done else "disabled"])
         self.next_drawing = perf_counter() + max(0.2, 10 * (perf_counter() - began))
+
+    def copy_command(self) -> None:
+        self.clipboard_clear()
+        self.clipboard_append(self.command_line.get())
 
     def save_chart(self) -> None:
         if self.experiment:

@@ -13,7 +13,7 @@ from qlearn.text import fit, signed
 from qlearn.workbench.activities import Spot
 from qlearn.world import ACTIONS, World
 
-PLACES = ((0.5, 0.02, "n"), (0.99, 0.5, "e"), (0.5, 0.98, "s"), (0.01, 0.5, "w"))
+PLACES = ((0.5, 0.02, "n"), (0.98, 0.5, "e"), (0.5, 0.98, "s"), (0.02, 0.5, "w"))
 Content = tuple[str, str, str, str]  # text, its colour, the background, the font
 
 
@@ -87,7 +87,7 @@ def _floor(spot: Spot, state: int, values: Sequence[float]) -> list[Content]:
     if state in world.jumps:
         note, colour = "jump", colours.JUMP
     elif cell.kind == "mud":
-        note, colour = "~" + fit(cell.value, 3), colours.MUD
+        note, colour = signed(cell.value, 3), colours.MUD
     elif world.wind and (wind := world.wind[state % world.columns]):
         note, colour = f"↑{wind}", colours.WIND
     elif cell.kind == "start":

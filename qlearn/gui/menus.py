@@ -122,7 +122,7 @@ class MenuBar(tk.Menu):
     def __init__(
         self, root: tk.Tk, menus: list[Item], act: Callable[[Callable[[], object]], None]
     ) -> None:
-        super().__init__(root, tearoff=False)
+        super().__init__(root, tearoff=False, relief="flat")
         self.act = act
         self.shortcuts: dict[
             tuple[bool, str], Callable[[], object]

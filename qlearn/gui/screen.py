@@ -153,6 +153,8 @@ class Screen(ttk.Frame):
         bench, analyst = self.bench, self.bench.analyst
         if bench.notice.text:
             return bench.notice.text, bench.notice.is_warning
+        if bench.fault:
+            return f"Paused. {str(bench.fault).splitlines()[0]}", True
         if VIEWS[self.view.get()].needs_answer and not bench.solution_for(
             bench.activity.spot().world
         ):

@@ -45,6 +45,7 @@ class Theme:
         self.style.configure("Toolbutton", padding=self.em(0.3))
         for widget in ("TCombobox", "TScrollbar"):
             self.style.configure(widget, arrowsize=size)
+        _refresh_entries(root)
         root.option_add("*Dialog.msg.wrapLength", self.em(32))
 
     def em(self, multiple: float) -> int:
@@ -80,8 +81,15 @@ class Theme:
             "*activeBackground": PRESSED,
             "*activeForeground": INK,
             "*selectColor": INK,
-            "*Menu.relief": "flat",
-            "*Menu.activeBorderWidth": "0",
+            "*Menu.borderWidth": "1",
         }.items():
             self.root.option_add(option, colour)
         self.root.configure(background=PANEL)
+
+
+def _refresh_entries(widget: tk.Misc) -> None:
+    """A ttk entry does not notice by itself that its font has changed size."""
+    if isinstance(widget, ttk.Entry):
+        widget.configure(font="TkTextFont")
+    for child in widget.winfo_children():
+        _refresh_entries(child)

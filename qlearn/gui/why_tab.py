@@ -28,7 +28,7 @@ class WhyTab(Page):
                 ("█" * round(round(chance, 3) * BAR) + "\n", "bar"),
             ]
         passage += [("\n", "gap"), (story.move + "\n", ""), ("\n", "gap")]
-        passage += [(_laid_out(story.update[0]) + "\n", "bold"), *paragraphs(story.update[1:])]
+        passage += [(_laid_out(story.update[0]) + "\n", "bold item"), *paragraphs(story.update[1:])]
         self.show(passage)
 
     def show_fault(self, fault: LearnerFault) -> None:

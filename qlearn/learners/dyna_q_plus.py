@@ -8,9 +8,9 @@ So the robot goes back to look, and notices when the world has changed.
 from math import sqrt
 from random import Random
 
-from qlearn.learner import ACTIONS
 from qlearn.learners.dyna_q import DynaQ
 from qlearn.settings import Settings
+from qlearn.world import ACTIONS
 
 
 class DynaQPlus(DynaQ):

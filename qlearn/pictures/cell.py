@@ -10,7 +10,8 @@ from qlearn.world import OFFSETS
 
 # Arrows that point along the first coordinate, in cell widths from the centre.
 WHOLE_ARROW = ((-0.24, 0.03), (0.03, 0.03), (0.03, 0.14), (0.27, 0.0))
-HALF_ARROW = ((-0.03, 0.03), (0.14, 0.03), (0.14, 0.115), (0.33, 0.0))
+CORNER_ARROW = ((-0.03, 0.03), (0.27, 0.03), (0.27, 0.12), (0.46, 0.0))
+HALF_ARROW = ((-0.03, 0.03), (0.17, 0.03), (0.17, 0.12), (0.36, 0.0))
 
 
 def has_room_for_numbers(size: float, font: float) -> bool:
@@ -46,10 +47,8 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
 
     scale = size if look.number is None else size * 0.75
     arrow_y = centre_y if look.number is None else y + size * 0.44
-    for move in look.arrows:
-        outline = WHOLE_ARROW if len(look.arrows) == 1 else HALF_ARROW
-        colour = colours.WRONG if look.wrong else "#4a4f5c"
-        shapes.append(Shape("polygon", _arrow(outline, move, centre_x, arrow_y, scale), colour))
+    colour = colours.WRONG if look.wrong else colours.ARROW
+    shapes += _arrows(look.arrows, centre_x, arrow_y, scale, colour)
     if look.wrong:
         shapes.append(text(x + size * 0.82, y + size * 0.18, "×", size * 0.4, colours.WRONG))
     if look.too_far:
@@ -69,10 +68,10 @@ def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) 
     if look.jump is not None:
         colour, label = colours.JUMP, signed(look.jump, 5)
     elif look.cell.kind == "mud":
-        colour, label = colours.MUD, "~" + fit(look.cell.value, 5)
+        colour, label = colours.MUD, "mud " * (size > 6 * small) + signed(look.cell.value, 5)
     else:
         colour, label = colours.ROBOT, "S"
-    width = max(2, round(size / 24))
+    width = max(2, round(min(size / 24, small / 4)))
     inset = width / 2 + 1
     corners = (x + inset, y + inset, x + size - inset, y + size - inset)
     height = min(small, size * 0.85 / (len(label) * LETTER_WIDTH))
@@ -80,6 +79,15 @@ def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) 
         Shape("rectangle", corners, "", colour, width),
         text(x + width + 2, y + width + height * 0.65, label, height, colour, "w", bold=True),
     ]
+
+
+def _arrows(moves: tuple[int, ...], x: float, y: float, size: float, colour: str) -> list[Shape]:
+    outline = WHOLE_ARROW if len(moves) == 1 else HALF_ARROW
+    if len(moves) == 2 and sum(moves) % 2:  # two ties at a right angle start from a corner
+        outline = CORNER_ARROW
+        y -= 0.16 * size * (OFFSETS[moves[0]][0] + OFFSETS[moves[1]][0])
+        x -= 0.16 * size * (OFFSETS[moves[0]][1] + OFFSETS[moves[1]][1])
+    return [Shape("polygon", _arrow(outline, move, x, y, size), colour) for move in moves]
 
 
 def _arrow(
@@ -104,9 +112,9 @@ def _wedges(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
     ]
     height = min(font * 1.15, max(size / 7.5, font * 0.66))
     for (down, across), number in zip(OFFSETS, look.wedge_numbers):
-        place = (centre[0] + across * size * 0.27, centre[1] + down * size * 0.35)
-        room = max(4, int(size * 0.48 / (height * LETTER_WIDTH)))
+        place = (centre[0] + across * size * 0.29, centre[1] + down * size * 0.35)
+        room = max(4, int(size * 0.42 / (height * LETTER_WIDTH)))
         is_best = number == max(look.wedge_numbers) != min(look.wedge_numbers)
-        colour = colours.INK if is_best else colours.FADED
-        shapes.append(text(*place, fit(number, room), height, colour))
+        colour = colours.INK if is_best else colours.ARROW
+        shapes.append(text(*place, fit(number, room), height, colour, bold=is_best and room > 4))
     return shapes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, floor, log10
+from math import ceil, floor, inf, log10
 from typing import NamedTuple
 
 from qlearn.pictures import colours
@@ -61,7 +61,7 @@ def y_range(chart: Chart) -> tuple[float, float, bool]:
     every = [y for trace in chart.traces for _, y in trace.points] + list(chart.optima)
     later = [y for trace in chart.traces for _, y in trace.points[len(trace.points) // 10 :]]
     later = [*later, *chart.optima] or [0.0, 1.0]
-    reach = 1.5 * max(max(later) - min(later), *map(abs, later)) or float("inf")
+    reach = 1.5 * max(max(later) - min(later), *map(abs, later)) or inf
     low = max(min(every, default=0.0), min(later) - reach)
     high = min(max(every, default=1.0), max(later) + reach)
     margin = (high - low) * 0.06 if high - low > 1e-9 * abs(high) + 1e-290 else abs(high) / 10
@@ -110,9 +110,9 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
         shapes.append(Shape("line", (at, bottom, at, bottom + 0.3 * font), colours.FADED))
         shapes.append(text(at, bottom + 0.9 * font, tick_label(x), small, colours.FADED))
     shapes.append(Shape("line", (left, top, left, bottom, axes.right, bottom), colours.FADED))
-    shapes += _annotations(chart, axes, small)
     for number, trace in enumerate(chart.traces):
         shapes += _trace(trace, number, len(chart.traces) > 1, axes, font)
+    shapes += _annotations(chart, axes, small)
 
     x_label = chart.x_label + (" (early values are off the scale)" if clipped else "")
     shapes.append(text((left + axes.right) / 2, bottom + 2.2 * font, x_label, small))
@@ -128,11 +128,17 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
 
 def _annotations(chart: Chart, axes: Axes, font: float) -> list[Shape]:
     shapes = []
+    labelled = inf
     for optimum in chart.optima:
         y = axes.at(0, optimum)[1]
         shapes.append(Shape("line", (axes.left, y, axes.right, y), colours.INK, dash=(4, 4)))
         label = f"optimum {short(optimum, 3)}"
-        shapes.append(text(axes.right, y - 0.7 * font, label, font, anchor="e"))
+        if labelled - y > 1.3 * font:
+            labelled, left = y, axes.right - 0.95 * text_width(label, font)
+            shapes.append(
+                Shape("rectangle", (left, y - 1.3 * font, axes.right, y - 2), colours.PAPER)
+            )
+            shapes.append(text(axes.right, y - 0.75 * font, label, font, anchor="e"))
     free_from = axes.left
     for at, label in chart.marks:
         x = axes.at(min(at, axes.last_x), axes.low)[0]

@@ -11,7 +11,7 @@ PAPER, INK, FADED, RULE = "#ffffff", "#1f2430", "#667085", "#d9dde3"
 WALL, INSET_WALL, ROBOT = "#111111", "#2450b8", "#1463ff"
 GAIN, LOSS, NOTHING = "#15803d", "#cc2222", "#5b6b7f"
 CLIFF, MUD, WIND, JUMP = "#4a3728", "#8a5a1e", "#0e8fa8", "#b0209c"
-ROUTE, WRONG = "#1463ff", "#c40000"
+ARROW, ROUTE, WRONG = "#4a4f5c", "#1463ff", "#c40000"
 AMBER, VIOLET, STEEL = "#ffb000", "#9b82d9", "#6f9cc9"
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -51,7 +51,7 @@ class Tint:
         # However small, a value that is not 0 shows.
         self.edges = [(self.low or -1) * step for step in reversed(steps)] + [0.0, 5e-324]
         self.edges += [(self.high or 1) * step for step in steps]
-        strengths = [0.08 + 0.92 * (shade / (SHADES - 1)) ** 1.4 for shade in range(SHADES)]
+        strengths = [0.08 + 0.92 * (shade / (SHADES - 1)) ** 1.8 for shade in range(SHADES)]
         self.colours = [paler(VIOLET, strength) for strength in reversed(strengths)] + [PAPER]
         self.colours += [paler(colour, strength) for strength in strengths]
 

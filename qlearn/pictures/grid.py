@@ -113,7 +113,9 @@ def robot_shapes(layout: Layout, state: int | None) -> list[Shape]:
         return []
     x, y = layout.centre(state)
     numbered = has_room_for_numbers(layout.size, layout.font)
-    radius = max(layout.size * (0.15 if numbered else 0.36), layout.font * 0.35)
+    radius = max(0.36 * layout.size, 0.35 * layout.font)
+    if numbered:  # it must not hide the numbers
+        radius = max(0.09 * layout.size, 0.7 * layout.font)
     corners = (x - radius, y - radius, x + radius, y + radius)
     return [Shape("oval", corners, colours.ROBOT, colours.PAPER, max(1, radius / 8))]
 
@@ -151,7 +153,8 @@ def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
             shapes.append(text(x + bar * share, y + 1.15 * font, label, font * 0.9, colours.FADED))
         x += bar + 2 * font
     for look, label in keys:
-        shapes += cell_shapes(look, x, y - font * 0.6, key_size, font)
+        key = cell_shapes(look, x, y - font * 0.6, key_size, font)
+        shapes += [shape for shape in key if len(shape.text) < 2]  # numbers would not fit
         shapes.append(text(x + key_size + 0.3 * font, y + 0.15 * font, label, font, anchor="w"))
         x += key_size + text_width(label, font) + 1.2 * font
     return shapes
@@ -160,7 +163,6 @@ def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
 def _keys(shaded: Shading) -> list[tuple[Look, str]]:
     world, solution = shaded.scene.world, shaded.scene.solution
     cells = set(world.cells)
-    mud = min((cell for cell in cells if cell.kind == "mud"), default=Cell("mud"))
     floor = Look(FLOOR, colours.PAPER)
     too_far = shaded.view == "exact" and solution and solution.too_far
     candidates = [
@@ -171,10 +173,10 @@ def _keys(shaded: Shading) -> list[tuple[Look, str]]:
         ),
         (too_far, floor._replace(too_far=True), "too far for this gamma"),
         (START in cells, floor._replace(cell=START), "start"),
-        (mud in cells, floor._replace(cell=mud), "mud"),
-        (CLIFF in cells, Look(CLIFF, colours.CLIFF, number=world.settings.cliff_reward), "cliff"),
+        (any(cell.kind == "mud" for cell in cells), floor._replace(cell=Cell("mud", 1)), "mud"),
+        (CLIFF in cells, Look(CLIFF, colours.CLIFF, number=1), "cliff"),
         (world.wind, floor._replace(wind=2), "wind: cells pushed north"),
-        (world.jumps, floor._replace(jump=next(iter(world.jumps.values()), (0, 0))[1]), "jump"),
+        (world.jumps, floor._replace(jump=1), "jump"),
     ]
     return [(look, label) for present, look, label in candidates if present]
 

@@ -83,7 +83,7 @@ class Bench:
             self._resume = self._resume or self.player.running
             self.player.pause()
             self.fault = fault
-            self.notice.warn(f"Paused. {str(fault).splitlines()[0]}")
+            self.notice.say("")
         except InputError as problem:
             self.notice.warn(str(problem))
 

@@ -1,0 +1,24 @@
+"""My Dyna-Q. Fill in learn, and save: an open window runs the new code at once."""
+
+from random import Random
+
+from qlearn.learner import QLearner
+from qlearn.settings import Settings
+
+
+class MyDynaQ(QLearner):
+    planning_steps = 5
+    tunable = ["planning_steps"]  # this makes it a field in the Settings tab, and a flag
+
+    def __init__(self, q: list[list[float]], settings: Settings, rng: Random) -> None:
+        super().__init__(q, settings, rng)
+        # (state, action) -> (reward, next_state, done), as it last happened
+        self.model: dict[tuple[int, int], tuple[float, int, bool]] = {}
+
+    def learn(self, state: int, action: int, reward: float, next_state: int, done: bool) -> None:
+        """Learn with super().learn, remember the step, then replay planning_steps memories."""
+        raise NotImplementedError("write learn")
+
+    def forget(self, state: int) -> None:
+        for action in range(4):
+            self.model.pop((state, action), None)
