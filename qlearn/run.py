@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from qlearn.curve import Curve
 from qlearn.plugins.faults import BadAction, guarded
-from qlearn.plugins.learner_code import LearnerCode, load_learner
+from qlearn.plugins.learner_code import LearnerCode, built_in_name, load_learner
 from qlearn.table import Table, check_value, differences, move_letter, read_rows, write_row
 from qlearn.world import ACTIONS, ANY_START, LEFT_OF, RIGHT_OF, Move, World
 
@@ -54,7 +54,7 @@ class Run:
         self.other_learner: dict[str, str] | None = None  # inert text from a saved run
         self._moves = [NOT_WORKED_OUT] * len(world.cells)
 
-        self.code = load_learner(learner or world.learner or "q")
+        self.code = load_learner(learner or built_in_name(world.learner) or "q")
         self._seed()
         self.use_learner(self.code, q)
         self.begin_episode()

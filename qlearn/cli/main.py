@@ -12,7 +12,8 @@ from importlib import import_module
 
 from qlearn.cli.flags import Parser
 from qlearn.cli.result import BAD_INPUT, INTERRUPTED, LEARNER_FAULT, Result, tell
-from qlearn.errors import InputError, LearnerFault
+from qlearn.errors import InputError, LearnerFault, nearest
+from qlearn.text import quote
 
 COMMANDS = {
     "train": "learn without a window, and report how it went",
@@ -60,6 +61,8 @@ def _perform(words: list[str], as_json: bool) -> Result:
         parser = Parser(f"qgrid {name}", COMMANDS[name].capitalize() + ".")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
     else:
+        if words and not os.path.exists(words[0]) and (meant := nearest(words[0], COMMANDS)):
+            raise InputError(f"There is no command {quote(words[0])}; did you mean {meant}?")
         name = "window"
         listing = "".join(f"\n  {command:9}{text}" for command, text in COMMANDS.items())
         about = f"Open the window, or give a command (each has its own --help):{listing}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -96,7 +96,7 @@ class Experiment:
         for values in product(*(values for _, values in variations)):
             chosen = {**(options or {}), **dict(zip(self.names, values))}
             which = chosen.pop("learner", learner)
-            its_world = replace(apply_options(world, chosen, codes), learner="")
+            its_world = apply_options(world, chosen, codes)
             if schedule.unit == "episode":
                 check_episodes_can_end(its_world)
             shown = [_shown(value, learners) for value in values]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from qlearn.errors import InputError, did_you_mean
 from qlearn.files.disk import read_text
 from qlearn.files.map_reader import parse_map
 from qlearn.files.saved_run import SavedRun, parse_run
-from qlearn.plugins.learner_code import LearnerCode, built_in_learners, load_learner
+from qlearn.plugins.learner_code import LearnerCode, built_in_name, load_learner
 from qlearn.plugins.source import PACKAGE
 from qlearn.run import Run
 from qlearn.text import quote
@@ -28,7 +28,7 @@ class Opened:
     def own_learner(self) -> str:
         """The built-in learner that the file selects. Any other it can only name."""
         name = self.world.learner
-        if (key := name.lower().replace("-", "_")) in built_in_learners():
+        if key := built_in_name(name):
             return key
         if name:
             self.notes.append(
@@ -71,9 +71,7 @@ def open_world(name: str | PathLike[str], legend: str = "") -> Opened:
 
 def load(name: str | PathLike[str], legend: str = "", **settings: object) -> World:
     """A world by built-in name or file, with any settings changed."""
-    opened = open_world(name, legend)
-    learner = opened.own_learner() if opened.world.learner else ""
-    return replace(opened.world, learner=learner).with_settings(**settings)
+    return open_world(name, legend).world.with_settings(**settings)
 
 
 def load_run(path: str | PathLike[str], learner: str | PathLike[str] | type | None = None) -> Run:

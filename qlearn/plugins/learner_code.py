@@ -130,9 +130,15 @@ def built_in_learners() -> dict[str, Path]:
     return {"q": PACKAGE / "learner.py"} | {name: files[name] for name in files if is_whole(name)}
 
 
+def built_in_name(name: str) -> str | None:
+    """All that a map may select: any other learner is a file, and opening a map runs none."""
+    key = name.lower().replace("-", "_")
+    return key if key and key in built_in_learners() else None
+
+
 def find_learner(name: str | PathLike[str]) -> Path:
     known = built_in_learners()
-    if (key := str(name).lower().replace("-", "_")) in known:
+    if key := built_in_name(str(name)):
         return known[key]
     if not Path(name).is_file():
         ending = did_you_mean(str(name), known, f"; the built-in ones are {', '.join(known)}.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from qlearn.experiments.statistics import Tally
 from qlearn.jobs import Job
@@ -76,7 +76,7 @@ def driving(model: Model, world: World, q: Table, episodes: int) -> Job[Drive]:
     can_end = set((yield from chain.leading_to(chain.ending)))
     # With slip, a way out may exist and yet be found only once in an age.
     too_long = 1000 + 20 * len(world.states)
-    run = Run(replace(world, learner=""), Greedy, q)
+    run = Run(world, Greedy, q)
     drive = Drive(world, episodes, first_path=[run.state])
 
     for episode in range(episodes):

@@ -14,7 +14,7 @@ from qlearn.jobs import Job
 from qlearn.options import apply_options
 from qlearn.pictures.views import Scene
 from qlearn.planning.iteration import Method, StudentPlanner
-from qlearn.plugins.learner_code import LearnerCode, built_in_learners, find_learner, load_learner
+from qlearn.plugins.learner_code import LearnerCode, built_in_name, find_learner, load_learner
 from qlearn.plugins.planner_code import load_planner
 from qlearn.run import Run
 from qlearn.solver import Solution
@@ -92,7 +92,7 @@ class Bench:
     def open(self, opened: Opened, options: Mapping[str, object]) -> None:
         """If this raises InputError, the work that was open is still there."""
         # A learner that the person picked stays, unless a file opened later selects a built-in.
-        selects = hasattr(self, "desk") and opened.world.learner in built_in_learners()
+        selects = hasattr(self, "desk") and built_in_name(opened.world.learner)
         picked = None if selects else self.picked
         path = picked or find_learner(opened.own_learner())
         watch, fault = Watch(path), None

@@ -1,0 +1,140 @@
+"""qgrid as a process, on machines that are not like the developer's."""
+
+import ast
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.helpers import FULL, PROJECT, copy_project, launch, subclass, write
+
+
+def after(preparation):
+    """A Python that does something before it runs the script."""
+    run = "sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"
+    return (sys.executable, "-c", f"import runpy, sys; {preparation}; {run}")
+
+
+def test_an_old_python_is_told_which_it_needs():
+    source = (PROJECT / "qgrid.py").read_text()
+    assert not any(isinstance(node, ast.JoinedStr) for node in ast.walk(ast.parse(source)))
+    result = launch(python=after("sys.version_info = (3, 6, 0)"))
+    assert "needs Python 3.9" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_without_tkinter_the_window_says_so_and_the_commands_work():
+    python = after("sys.modules['tkinter'] = None")
+    window = launch(python=python)
+    assert window.returncode == 2 and "python3-tk" in window.stderr
+    assert launch("train", "tiny", "--svg", "a.svg", python=python).returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")
+def test_without_a_display():
+    pytest.importorskip("tkinter")
+    result = launch(env={name: os.environ[name] for name in os.environ if name != "DISPLAY"})
+    assert result.returncode == 2 and "no display" in result.stderr
+
+
+def test_only_the_gui_imports_tkinter():
+    files = [
+        path
+        for path in PROJECT.glob("qlearn/**/*.py")
+        if "import tkinter" in path.read_text("utf-8")
+    ]
+    assert {path.parent.name for path in files} == {"gui"}
+
+
+def test_a_read_only_copy_on_an_awkward_path_runs_from_elsewhere(tmp_path):
+    folder = copy_project(tmp_path / "Übung 1 é")
+    for path in [*folder.rglob("*"), folder]:
+        path.chmod(0o555)
+    try:
+        result = launch(
+            "compare", "tiny", "--runs", 2, project=folder, python=(sys.executable, "-I")
+        )
+    finally:
+        for path in [folder, *folder.rglob("*")]:
+            path.chmod(0o755)
+    assert result.returncode == 0 and "mean return" in result.stdout
+
+
+def test_a_cp1252_pipe_survives_any_title(tmp_path):
+    write(tmp_path / "map.txt", "title: 迷路\nS . +1")
+    result = launch("train", "map.txt", "--trace", env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert result.returncode == 0 and result.stdout.isascii()
+
+
+def test_a_deleted_learner_takes_only_those_built_on_it(tmp_path):
+    folder = copy_project(tmp_path / "copy")
+    (folder / "qlearn/learners/sarsa.py").unlink(missing_ok=True)
+    names = [
+        e["name"] for e in json.loads(launch("list", "--json", project=folder).stdout)["learners"]
+    ]
+    assert "q" in names and not {"sarsa", "n_step_sarsa", "sarsa_lambda"} & set(names)
+    assert launch("train", "tiny", "--learner", "sarsa", project=folder).returncode == 2
+
+
+def test_a_broken_or_edited_learner_py_is_reported_and_checked(tmp_path):
+    folder = copy_project(tmp_path / "copy")
+    path = folder / "qlearn/learner.py"
+    text = path.read_text()
+    path.write_text(text.replace("if done:", "if done"))
+    broken = launch("train", "tiny", project=folder)
+    assert broken.returncode == 1 and broken.stderr.startswith("learner.py, line")
+    assert launch("solve", "tiny", project=folder).returncode == 0
+    path.write_text(text.replace("self.settings.gamma * ", ""))
+    assert "no-discount" in launch("check", path, project=folder).stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to a process this way")
+@pytest.mark.parametrize(
+    "line", ["train cliff --steps 1e12 --save run.json", "compare cliff --runs 100000 --jobs 1"]
+)
+def test_ctrl_c_keeps_what_has_finished(tmp_path, line):
+    body = "def end_episode(self):\n    if self.settings.seed in (0, 3): open(f'{self.settings.seed}', 'w')"
+    subclass(tmp_path / "mine.py", body)
+    command = [
+        sys.executable,
+        PROJECT / "qgrid.py",
+        *line.split(),
+        "--learner",
+        "mine.py",
+        "--json",
+    ]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+        while (
+            not (tmp_path / ("0" if "train" in line else "3")).exists() and process.poll() is None
+        ):
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+        out, err = process.communicate(timeout=60)
+    data = json.loads(out)
+    assert process.returncode == 130 and "Ctrl-C" in err and "Traceback" not in err
+    assert (tmp_path / "run.json").exists() if "train" in line else data["series"][0]["runs"] >= 3
+
+
+@pytest.mark.skipif(not FULL, reason="installing needs the network; set QGRID_FULL_TESTS=1")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip_gives_a_qgrid_command(tmp_path, source):
+    def call(*command, cwd=tmp_path):
+        return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+    folder, scripts = copy_project(tmp_path / "copy"), tmp_path / "env/bin"
+    call(sys.executable, "-m", "venv", "env")
+    if source == "wheel":
+        call(scripts / "pip", "wheel", folder)
+        call(scripts / "pip", "install", *tmp_path.glob("qlearn_grid-*.whl"))
+    else:
+        person = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+        for words in (("init",), ("add", "."), (*person, "commit", "-m", "Test")):
+            call("git", *words, cwd=folder)
+        call(scripts / "pip", "install", f"git+{folder.as_uri()}")
+    assert len(json.loads(call(scripts / "qgrid", "list", "--json"))["labs"]) == 6
+    assert "q: ok" in call(scripts / "qgrid", "check", "q")
+    assert len(list(tmp_path.glob("env/lib/*/site-packages/qlearn/labs/starters/*.py"))) == 4

@@ -1,0 +1,120 @@
+"""Runs every command in the README, the manual and the labs, and looks for the output shown."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import qlearn
+from qlearn.catalogue import lab_starter, lab_world, labs
+from qlearn.cli import window
+from qlearn.files.opening import open_world
+from qlearn.plugins.learner_code import built_in_learners
+from qlearn.settings import RULES, as_text
+from qlearn.tutor.check import choice_mistakes, update_mistakes
+from qlearn.tutor.diagnose import TESTS
+from qlearn.workbench.bench import Bench
+from tests.helpers import PROJECT, need, steer, write
+from tests.tutor.submissions import Q
+
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("qlearn/*/*.md"))]
+
+
+def text_of(page):
+    return (PROJECT / page).read_text(encoding="utf-8")
+
+
+def commands(text):
+    for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
+        for part in ("\n" + block).split("\n$ ")[1:]:
+            command, *shown = part.strip().splitlines()
+            yield shlex.split(command), shown
+
+
+def open_without_a_screen(arguments):
+    bench = Bench(open_world(arguments.world or "rooms"), arguments.learner, arguments.options)
+    if arguments.planner:
+        bench.pick_planner(Path(arguments.planner).resolve())
+    assert bench.fault is None
+    return window.Result()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_page_tells_the_truth(page, tmp_path, qgrid, monkeypatch):
+    text = text_of(page)
+    monkeypatch.setattr(window, "perform", open_without_a_screen)
+    shutil.copytree(PROJECT / "qlearn/labs/starters", tmp_path, dirs_exist_ok=True)
+    os.mkdir("submissions"), os.mkdir("qlearn")
+    shutil.copy(PROJECT / "qlearn/learner.py", "qlearn")
+    write(tmp_path / "submissions/right.py", Q)
+    write(tmp_path / "submissions/wrong.py", Q.replace("gamma * ", ""))
+
+    for name, content in re.findall(r"example, `(\S+)`:\n\n```\w+\n(.*?)```", text, re.DOTALL):
+        write(tmp_path / name, content)
+    for script in re.findall(r"```python\n(import qlearn\n.*?)```", text, re.DOTALL):
+        exec(script, {})
+    for target in re.findall(r"\]\(([^)]+)\)", text):
+        assert (page.parent / target).exists()
+
+    for words, shown in commands(text):
+        assert words[:2] == ["python", "qgrid.py"]
+        chosen = re.findall(r"--learner (\w+) |learner=(\S+)", " ".join(words) + " ")
+        if set(re.findall(r"\w+", str(chosen))) - set(built_in_learners()):
+            continue  # an instructor has taken that learner out
+        result = qgrid(*words[2:])
+        said = " ".join((result.out + result.err).split())
+        assert result.status == 0 or shown, said
+        for line in shown:
+            assert " ".join(line.split()) in said
+
+
+def test_the_reference_tables_are_complete():
+    for name in RULES:
+        assert f"| `{name}` | {as_text(getattr(qlearn.Settings(), name))} |" in text_of(
+            "qlearn/docs/settings.md"
+        )
+    for name in TESTS:
+        assert f"| `{name}` |" in text_of("qlearn/docs/progress.md")
+    for name in [*choice_mistakes.MESSAGES, *(mistake.id for mistake in update_mistakes.MISTAKES)]:
+        assert f"`{name}`" in text_of("qlearn/docs/checking.md")
+
+
+def test_each_lab_has_its_parts():
+    for lab in labs():
+        assert qlearn.load(lab_world(lab.path)).states
+        assert lab_starter(lab.path) is None or lab_starter(lab.path).exists()
+        headings = re.findall(r"^## (.*)", text_of(lab.path), re.MULTILINE)
+        assert headings == ["Predict", "Do", "Check yourself", "Hand in"]
+
+
+def test_the_readmes_first_change_stops_value_from_spreading(tmp_path):
+    text = text_of("qlearn/learner.py").replace(
+        "max(self.q[next_state])", "min(self.q[next_state])"
+    )
+    run = qlearn.Run(qlearn.load("rooms"), write(tmp_path / "gloomy.py", text))
+    run.train(50_000)
+    assert sum(max(row) > 0 for row in run.q) <= 8  # the cells beside the two green rewards
+
+
+def test_what_the_labs_say_in_words():
+    run = qlearn.Run(qlearn.load("tiny"))
+    steer(run, "EESENESEE")
+    assert (run.q[0][1], run.episodes) == (0, 3)
+    near_far = qlearn.load("near_far")
+    assert [len(qlearn.solve(near_far.with_settings(gamma=g)).route()) - 1 for g in (0.1, 0.9)] == [
+        2,
+        7,
+    ]
+    assert qlearn.solve(qlearn.load("bridge", slip=0.5)).route()[-1] == 6
+    assert qlearn.solve(qlearn.load("bridge", step_reward=3)).outlook().steps > 8
+
+
+def test_dyna_q_nearly_always_keeps_its_old_route():
+    need("dyna_q")
+    runs = [qlearn.Run(qlearn.load("shortcut_maze", seed=seed), "dyna_q") for seed in range(4)]
+    for run in runs:
+        run.train(6000)
+    assert sum(min(run.lengths[-20:]) >= 16 for run in runs) >= 3
