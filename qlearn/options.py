@@ -13,6 +13,12 @@ from qlearn.text import quote
 from qlearn.world import ACTIONS, ANY_START, World
 
 
+class UnknownOption(InputError):
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
 def apply_options(
     world: World, options: Mapping[str, object], learners: Sequence[LearnerCode] = ()
 ) -> World:
@@ -27,7 +33,7 @@ def apply_options(
         else:
             otherwise = ", and the learner has no such tunable number." if learners else "."
             ending = did_you_mean(name, [*RULES, *tunable], otherwise)
-            raise InputError(f"There is no setting {quote(name)}{ending}")
+            raise UnknownOption(name, f"There is no setting {quote(name)}{ending}")
     return replace(world.with_settings(**settings), tuning=tuning)
 
 

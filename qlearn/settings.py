@@ -51,22 +51,22 @@ class Settings:
     explore: str = setting("boltzmann", "how moves are chosen", choices=("boltzmann", "epsilon"))
     boltzmann_alpha: float = setting(0.5, "Boltzmann: 0 is random, higher is greedier", 0, 1e12)
     epsilon: float = setting(0.1, "epsilon-greedy: the chance of a random move", 0, 1)
+    initial_q: float = setting(0.0, "the value of every move before it is tried")
+    step_reward: float = setting(0.0, "what entering plain floor pays")
+    slip: float = setting(0.0, "the chance of going sideways, half to each side", 0, 1)
+    seed: int = setting(0, "the same seed gives the same run", 0, 1e15, whole=True)
     epsilon_decay: float = setting(1.0, "epsilon is multiplied by this after each episode", 0, 1)
     epsilon_min: float = setting(0.0, "decay takes epsilon no lower than this", 0, 1)
     learning_rate_decay: float = setting(
         1.0, "the learning rate is multiplied by this after each episode", 0, 1
     )
-    initial_q: float = setting(0.0, "the value of every move before it is tried")
     max_steps: int | None = setting(
         None, "cut an episode after this many steps", 1, 1e12, whole=True, optional=True
     )
-    step_reward: float = setting(0.0, "what entering plain floor pays")
     bump_reward: float | None = setting(
         None, "what a blocked move pays; if none, what the robot's own cell pays", optional=True
     )
     cliff_reward: float = setting(-100.0, "what falling off a cliff pays")
-    slip: float = setting(0.0, "the chance of going sideways, half to each side", 0, 1)
-    seed: int = setting(0, "the same seed gives the same run", 0, 1e15, whole=True)
 
     def __init__(self, **values: object) -> None:
         for name in values:

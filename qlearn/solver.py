@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from qlearn.jobs import Job, finish, pieces, spread
 from qlearn.planning.evaluate import (
     Outlook,
-    Unbounded,
     chaining,
     evaluating,
     foreseeing,
@@ -26,9 +25,10 @@ from qlearn.planning.improve import (
     resting_places,
     tie_tolerance,
     too_far_cells,
+    way_out,
 )
 from qlearn.planning.model import Model, modelling
-from qlearn.world import ACTIONS, World, letters
+from qlearn.world import World, letters
 
 Row = tuple[int, int, int, int, int, float, float, float, float]  # state, landings, rewards
 
@@ -78,11 +78,15 @@ def solving(model: Model) -> Job[Solution]:
     patience = 12 + (model.sweeps_worth_trying() if slip else 0)
 
     sweeps = 0
+    evaluated: list[int] = []
     # Some sweeps run inward, to carry a large far reward past a small near one.
     while (yield from _sweep(model, rows[::-1] if sweeps % 4 == 3 else rows, values)):
         sweeps += 1
         if sweeps % patience == 0:
-            policy, _ = yield from improving(model, values, resting)
+            policy, better = yield from improving(model, values, resting)
+            if evaluated and (policy == evaluated or not better):
+                break  # what still changes is rounding error
+            evaluated = policy
             outright = yield from evaluating(model, policy, outright=True)
             values = list(map(max, values, outright))
         elif gamma == 1 and sweeps in (4, 32):
@@ -116,10 +120,7 @@ def _too_low(model: Model, resting: set[int]) -> Job[list[float]]:
         return values
 
     # Without discounting there is no such bound, so take any policy that gets out.
-    policy, trapped = yield from heading_out(model, [ACTIONS] * len(world.cells), resting)
-    if trapped:
-        state = max(trapped, key=lambda state: max(model.rewards[state]))
-        raise Unbounded(world, state, paying=max(model.rewards[state]) > 0)
+    policy = yield from way_out(model, resting)
     return (yield from evaluating(model, policy)) if worst_step else zeros
 
 

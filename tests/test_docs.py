@@ -90,13 +90,14 @@ def test_each_lab_has_its_parts():
         assert headings == ["Predict", "Do", "Check yourself", "Hand in"]
 
 
-def test_the_readmes_first_change_stops_value_from_spreading(tmp_path):
+def test_after_the_readmes_first_change_only_the_loss_spreads(tmp_path):
     text = text_of("qlearn/learner.py").replace(
         "max(self.q[next_state])", "min(self.q[next_state])"
     )
     run = qlearn.Run(qlearn.load("rooms"), write(tmp_path / "gloomy.py", text))
     run.train(50_000)
     assert sum(max(row) > 0 for row in run.q) <= 8  # the cells beside the two green rewards
+    assert sum(min(row) < 0 for row in run.q) > 100
 
 
 def test_what_the_labs_say_in_words():

@@ -38,5 +38,5 @@ def test_what_is_no_clear_number_is_refused(text):
 def test_numbers_are_shown_without_misleading():
     shown = [short(n) for n in (7.2900001, -0.0, 1.5e-13, 12345.6, 1e12)]
     assert shown == ["7.29", "0", "1.5e-13", "12346", "1e12"]
-    assert [fit(n, 5) for n in (-113.2, 0.000123, 123456.0)] == ["-113", "1e-4", "1e5"]
+    assert [fit(n, 5) for n in (-113.2, 0.000123, 123456.0)] == ["-113", "1e-4", "1.2e5"]
     assert [percent(n) for n in (0.9999, 1, 0.0004, 0.5)] == ["99.9%", "100%", "0.04%", "50%"]

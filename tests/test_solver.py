@@ -58,31 +58,24 @@ def test_it_agrees_with_plain_value_iteration_on_random_worlds():
         assert solve(world).values == approx(plain_value_iteration(world, 500), abs=1e-7)
 
 
-def test_at_gamma_1_it_agrees_or_the_values_really_run_away():
-    rng = Random(5)
-    for _ in range(120):
-        world = random_world(rng, gamma=1, step_reward=rng.choice((0, -1)), cliff_reward=-3)
-        late, later = (plain_value_iteration(world, sweeps) for sweeps in (400, 801))
+def test_gamma_1_is_the_limit_of_gammas_below_it():
+    rng, unbounded = Random(5), 0
+    for _ in range(600):
+        world = random_world(rng, gamma=1, step_reward=rng.choice((0, -0.37)), cliff_reward=-3.3)
+        near = solve(world.with_settings(gamma=1 - 1e-8)).values
         try:
-            values = solve(world).values
+            assert solve(world).values == approx(near, rel=0.01, abs=0.01)
         except Unbounded:
-            assert later != approx(late, abs=1e-3)
-        else:
-            # With a last sweep in sight, a plan can grab a reward and dodge the cost after it.
-            assert all(value <= plain + 0.01 for value, plain in zip(values, later) if plain > 0)
-            if all(
-                p[2] <= 0 or p[3]
-                for s in world.states
-                for a in range(4)
-                for p in world.outcomes(s, a)
-            ):
-                assert later != approx(late, abs=1e-7) or values == approx(later, abs=1e-5)
+            unbounded += 1
+            assert max(map(abs, near)) > 1e4
+    assert 100 < unbounded < 500
 
 
 @pytest.mark.parametrize(
     ("grid", "cost", "said"),
     [
-        ("S ~1 +5", 0, r"\(0,1\).*collect rewards for ever"),
+        ("S ~1 +5", 0, r"\(0,[01]\).*collect rewards for ever"),
+        ("jump: 1 1 to 0 0 reward 1 / . H / . .", 0, r"\(1,1\).*collect rewards for ever"),
         (". # S +5", -1, r"\(0,0\).*never get out"),
     ],
 )
@@ -93,6 +86,11 @@ def test_unbounded_values_name_a_cell(grid, cost, said):
 
 def test_at_gamma_1_doing_nothing_for_ever_can_be_best():
     assert solve(world_of("S . -5", gamma=1)).values == [0, 0, 0]
+
+
+def test_a_fall_to_any_start_is_valued_even_if_the_first_policy_never_falls():
+    world = world_of("S . -1 / C . S", gamma=1, step_reward=-5, cliff_reward=-0.5)
+    assert solve(world).values[0] == approx(-2)  # v = -0.5 + (v + -1) / 2
 
 
 def test_when_all_moves_tie_the_route_still_arrives():

@@ -64,6 +64,8 @@ def perform(arguments: Namespace) -> Result:
     experiment = Experiment(
         opened.world, learners[0], variations, schedule, arguments.runs, arguments.options
     )
+    worlds = [series.world for series in experiment.series]
+    flags.note_unused(worlds, [*arguments.options, *experiment.names])
     for note in opened.notes:
         tell(note)
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NoReturn
 
+from qlearn.cli.result import tell
 from qlearn.errors import InputError, did_you_mean
 from qlearn.files.disk import check_writable
 from qlearn.run import STEP_BUDGET
 from qlearn.settings import RULES, Settings, as_text, whole_number
 from qlearn.text import is_number, quote
+from qlearn.world import World
 
 
 class Parser(argparse.ArgumentParser):
@@ -37,9 +39,8 @@ class Parser(argparse.ArgumentParser):
         arguments.options = {name: given[name] for name in RULES if given[name] is not None}
         for word in unknown:
             flag, equals, value = word.partition("=")
-            close = did_you_mean(flag, self._option_string_actions, "")
-            if not (flag.startswith("--") and equals) or (close and len(flag) > 4):
-                raise InputError(f"{self.prog} does not take {quote(flag)}{close or '.'}")
+            if not (flag.startswith("--") and equals):
+                raise self.refusal(flag)
             arguments.options[flag[2:].replace("-", "_")] = value  # perhaps a learner's number
         for assignment in arguments.set:
             name, equals, value = assignment.partition("=")
@@ -47,6 +48,10 @@ class Parser(argparse.ArgumentParser):
                 raise InputError(f"--set takes NAME=VALUE, such as n=4, not {quote(assignment)}.")
             arguments.options[name.strip()] = value
         return arguments
+
+    def refusal(self, flag: str) -> InputError:
+        ending = did_you_mean(flag, self._option_string_actions)
+        return InputError(f"{self.prog} does not take {quote(flag)}{ending}")
 
     def _joined(self, words: list[str]) -> list[str]:
         """Tie each number to its flag, or argparse would take -1e3 for a flag itself."""
@@ -105,6 +110,15 @@ def add_length(parser: Parser, default_steps: int) -> None:
 def add_exports(parser: Parser, csv: str, svg: str) -> None:
     parser.add_argument("--csv", metavar="F", help=f"write {csv} as CSV")
     parser.add_argument("--svg", metavar="F", help=f"draw {svg} as SVG")
+
+
+def note_unused(worlds: Iterable[World], options: Iterable[str]) -> None:
+    """Changing epsilon under the Boltzmann rule does nothing, which is easy to overlook."""
+    rules = {world.settings.explore for world in worlds}
+    for name in options:
+        rule = name.partition("_")[0]
+        if rule in RULES["explore"].choices and rule not in rules:
+            tell(f"Note: {name} is used only with --explore {rule}.")
 
 
 def check_outputs(outputs: list[str | None], inputs: list[str | Path | None]) -> None:

@@ -13,6 +13,8 @@ from importlib import import_module
 from qlearn.cli.flags import Parser
 from qlearn.cli.result import BAD_INPUT, INTERRUPTED, LEARNER_FAULT, Result, tell
 from qlearn.errors import InputError, LearnerFault, nearest
+from qlearn.mazes import blank
+from qlearn.options import UnknownOption, apply_options
 from qlearn.text import quote
 
 COMMANDS = {
@@ -72,5 +74,14 @@ def _perform(words: list[str], as_json: bool) -> Result:
     arguments = parser.read(words)
     # What a learner prints must not get into the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        result: Result = command.perform(arguments)
+        try:
+            if name in ("check", "list"):  # they use no settings, but a slip should still show
+                apply_options(blank(1, 2), arguments.options)
+            result: Result = command.perform(arguments)
+        except UnknownOption as unknown:
+            # Only now is it known that the flag was not one of the learner's own numbers.
+            flag = "--" + unknown.name.replace("_", "-")
+            if any(word.startswith(flag) for word in words) and "did you mean" not in str(unknown):
+                raise parser.refusal(flag) from None
+            raise
     return result

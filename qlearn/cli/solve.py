@@ -148,6 +148,8 @@ def _add_outlook(world: World, solution: Solution, result: Result) -> None:
     outlook, route = solution.outlook(), solution.route()
     places = [world.place(state) for state in route[:LONGEST_ROUTE_SHOWN]]
     ending = " ..." if len(route) > len(places) or world.can_stand(route[-1]) else ""
+    if world.settings.slip and ending and route[-1] == route[-2]:
+        ending = ", where it pushes against the edge until a slip carries it on"
     unslipped = ", if it never slips" if world.settings.slip else ""
     lines = ["", f"Route from {places[0]}{unslipped}: {' '.join(places[1:])}{ending}"]
     if len(world.starts) > 1:

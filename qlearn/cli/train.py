@@ -64,6 +64,7 @@ def perform(arguments: Namespace) -> Result:
     run = opened.start(code, apply_options(opened.world, arguments.options, [code]))
     if arguments.episodes:
         check_episodes_can_end(run.world, run.state)
+    flags.note_unused([run.world], arguments.options)
     for note in opened.notes:
         tell(note)
 
@@ -154,7 +155,7 @@ class Training:
         if self.history is None:
             self.run.train(steps=1, steer=steer)
         elif (moment := self.history.step(steer)).lesson:
-            lines = explain(moment, moment.lesson, self.run.code.name).lines()
+            lines = explain(moment, moment.lesson, self.run.code.path.name).lines()
             self.trace.append([line.replace("×", "*") for line in lines])
 
 

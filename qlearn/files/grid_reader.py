@@ -15,15 +15,16 @@ from qlearn.world import LARGEST_SIDE
 class Grid(NamedTuple):
     columns: int
     cells: tuple[Cell, ...]
-    family: str  # the built-in legend that was used, if any
+    notes: list[str]  # on how it was read
 
 
 def read_grid(lines: list[Line], legend: Legend, family: Family | None = None) -> Grid:
-    rows = split_rows(lines, lambda word: is_cell(word) or look_up(word, legend) is not None)
+    rows = split_rows(lines, legend)
     if not rows:
         raise InputError("there is no grid here. A row of one looks like: S . # . +10")
     if any(len(row.symbols) > LARGEST_SIDE for row in rows):
         squared(rows, pad_short_rows=True)  # refuses it, before any work on its symbols
+    _refuse_column_numbers(rows, legend)
     first_line: dict[str, int] = {}
     for row in reversed(rows):
         first_line.update(dict.fromkeys(row.symbols, row.line))
@@ -42,7 +43,25 @@ def read_grid(lines: list[Line], legend: Legend, family: Family | None = None) -
     spaces_are_floor = " " in first_line and "%" not in first_line
     rows = squared(rows, pad_short_rows=family is legends.CS50 or spaces_are_floor)
     flat = tuple(cells[symbol] for row in rows for symbol in row.symbols)
-    return Grid(len(rows[0].symbols), flat, family.name if family else "")
+    notes = [f"Read with the {family.name} legend."] if family else []
+    edges = [rows[0].symbols, rows[-1].symbols, [row.symbols[-1] for row in rows]]
+    if not all(map(any, edges)):
+        size = f"{len(rows)}x{len(rows[0].symbols)}"
+        notes.append(
+            f"Empty fields are floor, even in a whole edge row or column, so this is {size}."
+        )
+    return Grid(len(rows[0].symbols), flat, notes)
+
+
+def _refuse_column_numbers(rows: list[Row], legend: Legend) -> None:
+    labels = [symbol for symbol in rows[0].symbols if symbol]
+    counting = [str(number) for number in range(len(labels) + 1)]
+    numbered = len(rows) > 1 and len(labels) > 2 and labels in (counting[1:], counting[:-1])
+    below = {symbol for row in rows[1:] for symbol in row.symbols}
+    in_use = below <= {*legend, *labels} and all(n == "0" or look_up(n, legend) for n in labels)
+    if numbered and not in_use and not rows[0].packed:
+        problem = "these look like column numbers: delete them, or write rewards as +1 +2 +3."
+        raise LineError(rows[0].line, problem)
 
 
 def _choose_family(

@@ -7,7 +7,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from qlearn.cells import is_cell
 from qlearn.errors import InputError
+from qlearn.files.legends import Legend, look_up
+from qlearn.text import count
 from qlearn.world import LARGEST_SIDE, check_size
 
 SEPARATORS = " \t,;\u00a0"
@@ -30,18 +33,33 @@ class LineError(InputError):
         super().__init__(f"line {line}: {problem}")
 
 
-def split_rows(lines: list[Line], is_symbol: Callable[[str], bool]) -> list[Row]:
+def unwrap(text: str) -> str:
+    """A line of text without the padding and quotes that a spreadsheet adds."""
+    text = text.strip(SEPARATORS)
+    if quoted := re.fullmatch(r'"((?:[^"]|"")*)"(?:([\t,;]).*)?', text):
+        fields = next(csv.reader([text], delimiter=quoted[2] or ","))
+        return " ".join(field for field in fields if field)
+    return text
+
+
+def split_rows(lines: list[Line], legend: Legend) -> list[Row]:
     """Rows of symbols, not yet checked to be of one length."""
+
+    def is_symbol(word: str) -> bool:
+        return is_cell(word) or look_up(word, legend) is not None
+
     filled = [line for line in lines if line.text.strip(SEPARATORS)]
-    for line in filled:
-        if len(line.text.rstrip(SEPARATORS)) > LONGEST_ROW:
-            raise LineError(line.number, f"a row can have at most {LARGEST_SIDE} cells.")
     separator = _separator([line.text for line in filled or lines], is_symbol)
     if separator:
         rows = [Row(number, _fields(text, separator)) for number, text in lines if text.strip(" ")]
+        if separator == ";":
+            _read_decimal_commas(rows)
         if any(symbol in (".", "0") for row in rows for symbol in row.symbols):
             return _without_margins(rows)
         return rows
+    if filled and _spaces_are_cells(filled, legend):
+        inside = [line for line in lines if filled[0].number <= line.number <= filled[-1].number]
+        return [Row(number, list(text.rstrip(SEPARATORS)), packed=True) for number, text in inside]
     return _split_by_spaces([Line(n, text.rstrip(SEPARATORS)) for n, text in filled], is_symbol)
 
 
@@ -51,13 +69,41 @@ def _separator(texts: list[str], is_symbol: Callable[[str], bool]) -> str:
         if not any(separator in text for text in texts):
             continue
         fields = {field for text in texts for field in _fields(text, separator)}
-        if any(" " in field for field in fields):
+        one_column = not any(separator in text.rstrip(SEPARATORS) for text in texts)
+        # A comma between digits may be a decimal one.
+        parting = {";": ";", ",": r"(?<![0-9]),|,(?![0-9])"}.get(separator)
+        in_every_row = parting and all(re.search(parting, text) for text in texts)
+        if not in_every_row and any(" " in field for field in fields):
             continue  # a decimal comma, or a stray tab, among spaces
-        one_column = not any(separator in text.strip(SEPARATORS) for text in texts)
         if one_column and any(len(field) > 1 and not is_symbol(field) for field in fields):
             continue  # whole rows, pasted into one column
         return separator
     return ""
+
+
+def _read_decimal_commas(rows: list[Row]) -> None:
+    """Between semicolons a comma is the decimal mark, and then a point may mark thousands."""
+    if any("," in symbol for row in rows for symbol in row.symbols):
+        for row in rows:
+            for column, symbol in enumerate(row.symbols):
+                if re.fullmatch(r"~?[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", symbol):
+                    problem = f"beside decimal commas, {symbol} is unclear: leave out the point."
+                    raise LineError(row.line, problem)
+                row.symbols[column] = symbol.replace(",", ".")
+
+
+def _spaces_are_cells(lines: list[Line], legend: Legend) -> bool:
+    """In a drawing of a maze there is no other symbol for floor."""
+    text = "\n".join(line.text.rstrip(SEPARATORS) for line in lines).upper()
+    symbols = set(text) - {" ", "\n"}
+    if " " in legend or "%" in symbols:
+        return " " in legend or "%%" in text
+    is_cs50 = "#" in symbols and symbols <= set("#AB") and ("##" in text or symbols != {"#"})
+    return is_cs50 or ("##" in text and " " in text and symbols.isdisjoint(".0") and _even(lines))
+
+
+def _even(lines: list[Line]) -> bool:
+    return len({len(line.text.rstrip(SEPARATORS)) for line in lines}) == 1
 
 
 def _fields(text: str, separator: str) -> list[str]:
@@ -80,15 +126,6 @@ def _split_by_spaces(lines: list[Line], is_symbol: Callable[[str], bool]) -> lis
     # Lines like 0100 over 0010 are a maze in digits, not one column of large rewards.
     in_digits = all(len(row) == 1 and re.fullmatch(r"[0-9.]{2,}", row[0]) for row in words)
     run_together = {word for word in distinct if len(word) > 1 and not is_symbol(word)}
-    # Only in a drawing of a maze is a space itself a cell.
-    drawn = any("%" in word or "##" in word for word in run_together) or any(
-        re.fullmatch(r"[#ABab]+", word) and re.search("[ABab]", word) for word in run_together
-    )
-    if drawn and (any(len(row) > 1 for row in words) or len({len(r[0]) for r in words}) > 1):
-        alphabet = set("".join(distinct).upper())
-        if "%" in alphabet or "." not in alphabet:
-            return [Row(line.number, list(line.text), packed=True) for line in lines]
-
     all_single = all(len(row) == 1 for row in words)
     rows = []
     for line, row in zip(lines, words):
@@ -112,7 +149,7 @@ def squared(rows: list[Row], pad_short_rows: bool) -> list[Row]:
         if len(row.symbols) > LARGEST_SIDE:
             raise LineError(row.line, f"a row can have at most {LARGEST_SIDE} cells.")
         if len(row.symbols) != width and not pad_short_rows:
-            problem = f"this row has {len(row.symbols)} cells, where others have {width}."
+            problem = f"this row has {count(len(row.symbols), 'cell')}, where others have {width}."
             raise LineError(row.line, problem)
     check_size(len(rows), width)
     return [row._replace(symbols=row.symbols + [""] * (width - len(row.symbols))) for row in rows]

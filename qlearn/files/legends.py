@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from qlearn.cells import Cell, is_cell, parse_cell
+from qlearn.cells import Cell, parse_cell
 from qlearn.errors import InputError
 from qlearn.text import is_number, quote
 
@@ -59,7 +59,8 @@ FAMILIES = [  # MovingAI maps are known by their header instead
 
 
 def look_up(symbol: str, legend: Legend) -> Cell | None:
-    for spelling in (symbol, symbol.upper(), symbol.lower()):
+    whole = re.sub(r"(?<=[0-9])[.,]0+(e\+?0+)?$", "", symbol)  # programs export 1 as 1.0
+    for spelling in (symbol, symbol.upper(), symbol.lower(), whole, "_".join(symbol.split())):
         if spelling in legend:
             return legend[spelling]
     return None
@@ -84,18 +85,23 @@ def suggest(symbols: Collection[str], unknown: Collection[str]) -> str:
     """A legend to start from. It is only ever shown, never applied."""
     upper = {symbol.upper() for symbol in symbols}
     closest = max(FAMILIES, key=lambda family: len(upper & family.legend.keys()))
-    usual = {"1": "#", "2": "S", "%": "#", "@": "#", "W": "#", "A": "S", "P": "S", " ": "."}
+    usual = {
+        **dict.fromkeys("1%@W|+", "#"),
+        **dict.fromkeys("2AP", "S"),
+        **dict.fromkeys(" -_O", "."),
+    }
     pairs = []
     for symbol in sorted(unknown)[:MOST_SYMBOLS_SHOWN]:
         cell = look_up(symbol, closest.legend) if len(upper & closest.legend.keys()) > 2 else None
         meaning = cell.symbol if cell else usual.get(symbol.upper(), "+10")
-        pairs.append(f"{symbol[:30].replace(' ', 'space')}={meaning}")
+        pairs.append(f"{'_'.join(symbol[:30].split()) or 'space'}={meaning}")
     return " ".join(pairs)
 
 
 def unclear_numbers(symbols: Collection[str]) -> list[str]:
     """In a table of 0s with no wall symbol, a bare 1 may be a wall as well as a reward."""
-    if "0" not in symbols and "0.0" not in symbols or {"#", "X", "x"} & set(symbols):
+    numbers = [symbol for symbol in symbols if is_number(symbol) and symbol[0] in "0123456789.,"]
+    zeros = [symbol for symbol in numbers if float(symbol.replace(",", ".")) == 0]
+    if not zeros or {"#", "X", "x"}.intersection(symbols):
         return []
-    numbers = [symbol for symbol in symbols if is_number(symbol) and is_cell(symbol)]
-    return [s for s in numbers if s[0] in "0123456789.," and parse_cell(s).kind == "reward"]
+    return [symbol for symbol in numbers if symbol not in zeros]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from qlearn.cells import parse_reward
@@ -11,14 +12,15 @@ from qlearn.errors import InputError, LearnerFault, did_you_mean
 from qlearn.files.grid_reader import Grid, read_grid
 from qlearn.files.grid_text import LineError
 from qlearn.files.legends import MOVING_AI, Legend, NeedsLegend, parse_legend
-from qlearn.files.map_lines import KEYS, MOVING_AI_KEYS, Entry, sort_lines, take_headings
+from qlearn.files.map_lines import KEYS, MOVING_AI_KEYS, Entry, SortedLines, sort_lines
+from qlearn.files.prose import take_prose
 from qlearn.plugins.learner_code import built_in_learners, load_learner
 from qlearn.settings import RULES, Settings, rule_for, whole_number
 from qlearn.text import parse_number, printable, quote
 from qlearn.world import LARGEST_SIDE, Change, Jump, World, can_jump
 
 JUMP = re.compile(r"(?:from )?(\d{1,9}) (\d{1,9}) to (\d{1,9}) (\d{1,9}) reward (\S+)", re.I)
-REPEATABLE = ("jump", "set", "legend", "heading", "about")
+REPEATABLE = ("jump", "set", "legend", "heading", "about", "comment")
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Header:
             self.tuning.update([parse_assignment(value)])
         elif name == "legend":
             self.legend.update(parse_legend(value))
-        elif name not in (*KEYS, "heading", "sep"):
+        elif name not in (*KEYS, "heading", "comment"):
             if name not in _built_in_numbers():
                 ending = did_you_mean(name, [*KEYS, *_built_in_numbers()])
                 raise InputError(f"there is no setting {quote(name)}{ending}")
@@ -59,6 +61,7 @@ def parse_assignment(text: str) -> tuple[str, float]:
     return name, parse_number(value, name)
 
 
+@cache
 def _built_in_numbers() -> list[str]:
     names: list[str] = []
     for learner in built_in_learners():
@@ -89,9 +92,10 @@ def _parse(text: str, given: Legend) -> tuple[World, list[str]]:
         except InputError as error:
             raise LineError(entry.line, error) from None
 
+    _check_order(lines)
     legend = {**header.legend, **given}
     moving_ai = all(key in header.entries for key in MOVING_AI_KEYS[1:])
-    headings = [header.text("heading")] + take_headings(lines.grids[0], legend)
+    headings = [header.text("heading"), *(t for g in lines.grids for t in take_prose(g, legend))]
     grid, *later = (read_grid(g, legend, MOVING_AI if moving_ai else None) for g in lines.grids)
     _check_stated_size(header, grid)
     change = _change(header, grid, later[0]) if later else None
@@ -109,7 +113,17 @@ def _parse(text: str, given: Legend) -> tuple[World, list[str]]:
         tuning=header.tuning,
         seed_given="seed" in header.settings,
     )
-    return world, [f"Read with the {grid.family} legend."] if grid.family else []
+    return world, grid.notes
+
+
+def _check_order(lines: SortedLines) -> None:
+    change = next((entry for entry in lines.entries if entry.name == "at_step"), None)
+    if change and not all(lines.grids):
+        raise LineError(change.line, "at_step belongs between two grids.")
+    for entry in lines.entries:
+        if change and entry.line > change.line and entry.name in (*RULES, "wind", "jump"):
+            problem = f"only the grid changes at a step, so put {entry.name} above the first grid."
+            raise LineError(entry.line, problem)
 
 
 def _whole(entry: Entry, text: str, low: int, high: float) -> int:

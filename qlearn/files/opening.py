@@ -62,7 +62,7 @@ def open_world(name: str | PathLike[str], legend: str = "") -> Opened:
         raise InputError(f"There is no world or file called {name}{ending}")
 
     text = read_text(path)
-    if text[:100].lstrip().startswith("{"):
+    if text[:100].lstrip().startswith("{") or path.suffix.lower() == ".json":
         saved = parse_run(text, path.name)
         return Opened(saved.world, [], path, saved)
     world, notes = parse_map(text, path.name, legend)

@@ -16,6 +16,7 @@ from qlearn.files.map_reader import parse_map
 from qlearn.files.map_writer import map_text
 from qlearn.plugins.learner_code import LearnerCode
 from qlearn.run import Run
+from qlearn.settings import LARGEST_REWARD
 from qlearn.table import Table, is_finite
 from qlearn.world import World
 
@@ -127,6 +128,11 @@ def _number(value: Any) -> float:
     return float(value)
 
 
+def _total(value: Any) -> float:
+    _require(abs(_number(value)) <= LARGEST_COUNT * LARGEST_REWARD, "sum of rewards")
+    return float(value)
+
+
 def _text(value: Any) -> str:
     _require(isinstance(value, str), "text")
     return str(value).encode(errors="replace").decode()
@@ -148,7 +154,7 @@ def _checked(content: dict[str, Any], name: str) -> SavedRun:
     counters = {
         "steps": steps,
         "state": _count(content["state"], size - 1),
-        "episode_return": _number(content["episode"]["return"]),
+        "episode_return": _total(content["episode"]["return"]),
         "episode_length": _count(content["episode"]["length"], steps),
         "changed_at": _count(content["changed_at"], steps),
         "old_moves": _text(content["old_moves"]),
@@ -158,6 +164,8 @@ def _checked(content: dict[str, Any], name: str) -> SavedRun:
     _require(world.at_step(steps).can_stand(content["state"]), "place for the robot")
     _require(len(content["old_moves"]) in (0, size), "old_moves")
     decayed = {key: _number(content["decayed"][key]) for key in ("epsilon", "learning_rate")}
+
+    _require(all(0 <= value <= 1 for value in decayed.values()), "decayed setting")
 
     streams = []
     for stream in ("world", "learner"):
@@ -170,12 +178,12 @@ def _checked(content: dict[str, Any], name: str) -> SavedRun:
 
 def _curve(content: dict[str, Any]) -> Curve:
     curve = Curve(
-        array("d", map(_number, content["returns"])),
+        array("d", map(_total, content["returns"])),
         array("q", map(_count, content["lengths"])),
         _count(content["dropped"]),
-        [(_number(total), _count(length)) for total, length in content["bins"]],
+        [(_total(total), _count(length, 10**18)) for total, length in content["bins"]],
         _count(content["bin_size"]),
-        [(_count(step), _number(share)) for step, share in content["shares"]],
+        [(_count(step), _total(share)) for step, share in content["shares"]],
         [(_count(step), _count(episode), _text(what)) for step, episode, what in content["marks"]],
     )
     _require(len(curve.returns) == len(curve.lengths) and curve.bin_size > 0, "curve")

@@ -13,7 +13,7 @@ from qlearn.errors import InputError
 from qlearn.files.legends import NeedsLegend
 from qlearn.files.opening import open_world
 from qlearn.gui import platform
-from qlearn.gui.reader import Reader
+from qlearn.gui.reader import Reader, find_reader
 from qlearn.gui.window import Window
 from qlearn.workbench.bench import Bench
 
@@ -70,8 +70,7 @@ def show_bug(
 ) -> None:
     """Our own faults look different from a student's. There may be no console to print to."""
     window.bench.player.pause()
-    readers = [child for child in window.root.winfo_children() if isinstance(child, Reader)]
-    if not any(reader.title() == BUG_TITLE for reader in readers):
+    if not find_reader(window.root, BUG_TITLE):
         apology = (
             "This is qgrid's fault, not yours. Your work is still open: save it to be safe.\n\n"
         )

@@ -39,7 +39,7 @@ class Board(tk.Canvas):
         self.pointed: int | None = None  # by the mouse, or by the keyboard's cursor
         self.looks: dict[int, Look] = {}
         self.image = tk.PhotoImage(master=self)
-        self._cells: dict[int, Layer] = {}
+        self.layers: dict[int, Layer] = {}
         self._over: dict[str, Layer] = {}
         self._is_dragging = False
 
@@ -99,7 +99,7 @@ class Board(tk.Canvas):
             if self.layout and self.layout[:2] != layout[:2]:
                 self.pointed, self._is_dragging = None, False
             self.delete("all")
-            self.layout, self.shaded, self.looks, self._cells = layout, None, {}, {}
+            self.layout, self.shaded, self.looks, self.layers = layout, None, {}, {}
             names = ("frame", "route", "cursor", "robot", "legend")
             self._over = {name: Layer(self, self.theme.family, name) for name in names}
             if self.is_image:
@@ -116,7 +116,7 @@ class Board(tk.Canvas):
             return False
         return layout.size < SMALLEST_DRAWN_CELL or layout.rows * layout.columns > MOST_DRAWN_CELLS
 
-    def show_robot(self, state: int) -> None:
+    def show_robot(self, state: int | None) -> None:
         if self.layout:
             self._over["robot"].show(grid.robot_shapes(self.layout, state))
 
@@ -146,10 +146,10 @@ class Board(tk.Canvas):
             for state in piece:
                 look = shaded.look(state, with_numbers)
                 if look != self.looks.get(state):
-                    if state not in self._cells:
-                        self._cells[state] = Layer(self, self.theme.family)
+                    if state not in self.layers:
+                        self.layers[state] = Layer(self, self.theme.family)
                     x, y = layout.corner(state)
-                    self._cells[state].show(cell_shapes(look, x, y, layout.size, layout.font))
+                    self.layers[state].show(cell_shapes(look, x, y, layout.size, layout.font))
                     self.looks[state] = look
             yield
 

@@ -14,7 +14,7 @@ from qlearn.files.opening import Opened, open_world
 from qlearn.files.svg import save_svg
 from qlearn.files.tables import cell_table, episode_table, save_csv
 from qlearn.gui import dialogs
-from qlearn.gui.reader import Reader, from_markdown
+from qlearn.gui.reader import Reader, find_reader, from_markdown
 from qlearn.gui.theme import Theme
 from qlearn.jobs import finish
 from qlearn.mazes import blank, maze
@@ -126,11 +126,10 @@ class FileActions:
         if path := dialogs.ask_to_open(self.root, title, only=".py"):
             self._pick(path, as_planner)
 
-    def copy_code(self, original: Path, name: str) -> None:
+    def copy_code(self, original: Path, name: str, over: Reader | None = None) -> None:
         text = read_text(original)
-        if path := dialogs.save_as(
-            self.root, "Save your copy", name, lambda to: write_text(to, text)
-        ):
+        write = partial(write_text, text=text)
+        if path := dialogs.save_as(over or self.root, "Save your copy", name, write):
             self._pick(path, as_planner="\ndef sweep(" in text)
 
     def _pick(self, path: Path, as_planner: bool) -> None:
@@ -148,10 +147,19 @@ class FileActions:
     # Reading
 
     def read(self, page: catalogue.Entry) -> None:
-        buttons = {}
-        if world := catalogue.lab_world(page.path):
-            self.open(world)
-        if starter := catalogue.lab_starter(page.path):
-            copy = partial(self.copy_code, starter, starter.name)
-            buttons["Copy the starter file…"] = partial(self.act, copy)
+        if reader := find_reader(self.root, page.title):
+            reader.deiconify()
+            reader.lift()
+            return
+
+        def copy_starter(starter: Path) -> None:
+            self.act(
+                lambda: self.copy_code(starter, starter.name, find_reader(self.root, page.title))
+            )
+
+        if (world := catalogue.lab_world(page.path)) and self.may_discard():
+            self.bench.picked = None  # a lab begins with Q-learning, not the last lab's homework
+            self.bench.open(open_world(world), {})
+        starter = catalogue.lab_starter(page.path)
+        buttons = {"Copy the starter file…": partial(copy_starter, starter)} if starter else {}
         Reader(self.theme, page.title, from_markdown(read_text(page.path)), buttons)

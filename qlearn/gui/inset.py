@@ -92,5 +92,10 @@ def _floor(spot: Spot, state: int, values: Sequence[float]) -> list[Content]:
         note, colour = f"↑{wind}", colours.WIND
     elif cell.kind == "start":
         note, colour = "S", colours.ROBOT
-    robot = ("●" * (state == spot.robot), colours.ROBOT, colours.PAPER, "heading")
+    robot = (
+        "●" * (state == spot.robot and spot.shows_robot),
+        colours.ROBOT,
+        colours.PAPER,
+        "heading",
+    )
     return [*contents, robot, (note, colour, colours.PAPER, "small")]

@@ -28,6 +28,12 @@ def second_button(widget: tk.Misc) -> list[str]:
     return ["<<ContextMenu>>", *["<Control-Button-1>"] * (system(widget) == "aqua")]
 
 
+def wheel(widget: tk.Misc) -> list[str]:
+    # Under X11, Tk 8.6 reports the wheel as buttons 4 and 5. Nothing depends on the wheel.
+    as_buttons = system(widget) == "x11" and tk.TkVersion < 8.7
+    return ["<Button-4>", "<Button-5>"] if as_buttons else ["<MouseWheel>"]
+
+
 def command_key(widget: tk.Misc) -> tuple[str, str]:
     """The shortcut key, as Tk binds it and as a menu shows it."""
     return ("Command", "Command") if system(widget) == "aqua" else ("Control", "Ctrl")

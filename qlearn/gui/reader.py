@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import tkinter as tk
 from collections.abc import Callable, Mapping
 from tkinter import ttk
 
@@ -36,6 +37,11 @@ class Reader(SideWindow):
         self.page.text.focus_set()
 
 
+def find_reader(root: tk.Misc, title: str) -> Reader | None:
+    readers = (child for child in root.winfo_children() if isinstance(child, Reader))
+    return next((reader for reader in readers if reader.title() == title), None)
+
+
 def from_markdown(text: str) -> Pieces:
     pieces: Pieces = []
     for number, part in enumerate(re.split(r"^ *```\w*\n", text + "\n", flags=re.MULTILINE)):
@@ -50,22 +56,33 @@ def from_markdown(text: str) -> Pieces:
 def _block(block: str) -> Pieces:
     if block.startswith("#"):
         return [("\n", "gap"), (block.lstrip("# ").replace("`", "") + "\n", "heading")]
-    if block.startswith("|"):  # a narrow window has no room for columns: a row becomes an item
-        rows = [re.split(r"(?<!\\)\|", line.strip("| ")) for line in block.splitlines()]
-        return [
-            piece
-            for cells in [rows[0], *rows[2:]]
-            for words in ["  —  ".join(filter(None, map(str.strip, cells)))]
-            for piece in _inline(words + "\n", "item faded" if cells is rows[0] else "item")
-        ]
+    if block.startswith("|"):
+        return _table(block)
     if re.match(r"(-|\d+\.) ", block):
         items = [" ".join(item.split()) for item in re.split(r"\n(?=(?:-|\d+\.) )", block)]
         return [p for item in items for p in _inline(re.sub("^-", "•", item) + "\n", "item")]
     return _inline(" ".join(block.split()) + "\n", "")
 
 
+def _table(block: str) -> Pieces:
+    """A narrow window has no room for columns, so each row becomes a short entry."""
+    names, _, *rows = (
+        [cell.strip() for cell in row[1:-1].split("|")] for row in block.splitlines()
+    )
+    pieces: Pieces = []
+    for first, *others in rows:
+        pieces.append((re.sub(r"`|\[|\]\(.*?\)", "", first) + "\n", "bold"))
+        for name, cell in zip(names[1:], others):
+            if cell:
+                pieces += [
+                    (f"{name}: " * (len(others) > 1), "faded inset"),
+                    *_inline(cell + "\n", "inset"),
+                ]
+    return pieces
+
+
 def _inline(text: str, style: str) -> Pieces:
-    text = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", text).replace("\\|", "|")
+    text = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", text)
     pieces = []
     for part in re.split(r"(`[^`]+`|\*\*[^*]+\*\*)", text):
         extra = {"`": " code", "*": " bold"}.get(part[:1], "") if part[:1] == part[-1:] else ""

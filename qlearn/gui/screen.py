@@ -123,7 +123,7 @@ class Screen(ttk.Frame):
         spot, activity = bench.activity.spot(), bench.activity
         bench.analyst.follow(bench.run)
         self.board.fit(spot.world)
-        self.board.show_robot(spot.robot)
+        self.board.show_robot(spot.robot if spot.shows_robot else None)
         self.inset.show(spot, activity.row)
         can_go_back = activity is bench.learning and bench.learning.history.can_go_back
         self.strip.show(bench.player.running, can_go_back)

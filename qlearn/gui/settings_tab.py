@@ -50,6 +50,7 @@ class SettingsTab(ttk.Frame):
             label.grid(row=row, column=0, sticky="w", padx=(0, "4p"))
             field.grid(row=row, column=1, sticky="ew", pady="0.5p")
             self.notes[name].grid(row=row, column=2, sticky="w", padx=("3p", 0))
+        self.form.follow_wheel()
 
     def _explain(self, name: str, event: object = None) -> None:
         extra = " (empty: a new one at each Reset)" if name == "seed" else ""

@@ -28,6 +28,8 @@ class Theme:
             self._paint()
         fitting = min(root.winfo_screenwidth() / WIDTH, root.winfo_screenheight() / (HEIGHT - 5))
         self.usual = int(min(platform.text_size(root), fitting))
+        if platform.system(root) != "aqua":  # gaps are in points: keep them in step with the text
+            root.tk.call("tk", "scaling", self.usual / 13 * 96 / 72)
         self.resize(self.usual)
 
     def resize(self, size: int) -> None:

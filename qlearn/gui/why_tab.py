@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from qlearn.errors import LearnerFault
 from qlearn.gui.theme import Theme
 from qlearn.gui.widgets import Page, paragraphs
@@ -41,6 +43,9 @@ class WhyTab(Page):
 
 
 def _laid_out(update: str) -> str:
-    """A formula gets a line for each of its parts, and max(...) is kept in one piece."""
+    """A formula gets a line for each of its parts, and a short max(...) is kept in one piece."""
     name, equals, rest = update.partition(" = ")
-    return name + (equals + rest).replace(", ", ",\u00a0").replace(" = ", "\n  = ")
+    rest = re.sub(
+        r"max\([^)]{,30}\)( - \S+)?", lambda m: m[0].replace(" ", "\u00a0"), equals + rest
+    )
+    return name + rest.replace(" = ", "\n  = ")

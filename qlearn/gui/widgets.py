@@ -6,6 +6,7 @@ import tkinter as tk
 from collections.abc import Callable, Sequence
 from tkinter import ttk
 
+from qlearn.gui import platform
 from qlearn.gui.theme import ALARM, PANEL, PRESSED
 from qlearn.pictures.colours import FADED, INK, PAPER, ROBOT
 
@@ -32,6 +33,7 @@ class Page(ttk.Frame):
         text.tag_configure("code", font="TkFixedFont")
         text.tag_configure("block", font="TkFixedFont", background=PANEL)
         text.tag_configure("item", lmargin2="14p")
+        text.tag_configure("inset", lmargin1="14p", lmargin2="14p")
         text.tag_configure("gap", font=("TkDefaultFont", 3))
         text.tag_configure("bar", foreground=ROBOT, font="small")
         text.tag_raise("sel")
@@ -93,6 +95,17 @@ class Scrolled(ttk.Frame):
         self.canvas.itemconfigure(self._item, width=width)
         self.canvas.configure(scrollregion=(0, 0, width, height))
 
+    def follow_wheel(self) -> None:
+        """Call this once the inside is filled. It also scrolls back to the top."""
+        self.canvas.yview_moveto(0)
+        for widget in (self.canvas, self.inside, *self.inside.winfo_children()):
+            for sequence in platform.wheel(self):
+                widget.bind(sequence, self._wheel)
+
+    def _wheel(self, event: tk.Event[tk.Misc]) -> str:
+        self.canvas.yview_scroll(-1 if event.num == 4 or event.delta > 0 else 1, "units")
+        return "break"  # or a choice box under the pointer would change its value
+
     def reveal(self, widget: tk.Misc) -> None:
         top, room = self.canvas.canvasy(0), self.canvas.winfo_height()
         y, height = widget.winfo_y(), widget.winfo_height()
@@ -124,8 +137,9 @@ class SideWindow(tk.Toplevel):
         if size:
             width = min(size[0], self.winfo_screenwidth() - 20)
             height = min(size[1], self.winfo_screenheight() - 70)
+            # Beside the main window if there is room; otherwise over its right-hand side.
             x = max(
-                0, min(main.winfo_x() + main.winfo_width(), self.winfo_screenwidth() - 8) - width
+                0, min(main.winfo_x() + main.winfo_width(), self.winfo_screenwidth() - width - 8)
             )
             self.geometry(f"{width}x{height}+{x}+{max(0, main.winfo_y())}")
         else:

@@ -41,7 +41,7 @@ class Window:
 
     def act(self, action: Callable[[], object]) -> None:
         """Do what the person asked, show any trouble, and redraw."""
-        self.bench.notice.say("")
+        self.bench.notice.dismiss()
         self.screen.settings.apply_typing()
         with self.bench.catching():
             action()

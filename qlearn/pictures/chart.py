@@ -132,7 +132,7 @@ def _annotations(chart: Chart, axes: Axes, font: float) -> list[Shape]:
     for optimum in chart.optima:
         y = axes.at(0, optimum)[1]
         shapes.append(Shape("line", (axes.left, y, axes.right, y), colours.INK, dash=(4, 4)))
-        label = f"optimum {short(optimum, 3)}"
+        label = f"optimal mean {short(optimum, 3)}"
         if labelled - y > 1.3 * font:
             labelled, left = y, axes.right - 0.95 * text_width(label, font)
             shapes.append(

@@ -114,7 +114,9 @@ def chain_values(
 def evaluating(model: Model, policy: Policy, outright: bool = False) -> Job[list[float]]:
     """The discounted value of every cell under `policy`."""
     chain = yield from chaining(model, policy, model.world.states)
-    return (yield from chain_values(model, chain, model.world.settings.gamma, outright))
+    values = yield from chain_values(model, chain, model.world.settings.gamma, outright)
+    model.fill_any_start(values)  # even if this policy never falls, another move might
+    return values
 
 
 def start_value(model: Model, chain: Chain, gamma: float) -> Job[float | None]:

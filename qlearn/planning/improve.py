@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from qlearn.jobs import Job, pieces, spread
+from qlearn.planning.evaluate import Unbounded
 from qlearn.planning.model import REST, Model
 from qlearn.world import ACTIONS, ANY_START
 
@@ -46,7 +47,7 @@ def heading_out(
     """A policy of allowed moves that makes for a reward cell or a resting place.
 
     With gamma 1, a move that leads nowhere can tie with one that gets there. Also returns
-    the states that have no such way out; they keep their first allowed move.
+    the states that have no such way out; they make for a move that pays, if they can.
     """
     policy = [moves[0] if moves else REST for moves in allowed]
     for state in resting:
@@ -74,7 +75,28 @@ def heading_out(
         return sent
 
     yield from spread([*model.ends, *resting], send_here)
-    return policy, [state for state in model.world.states if state not in settled]
+    stranded = [state for state in model.world.states if state not in settled]
+
+    paying = []
+    for piece in pieces(stranded, 2000):
+        for state in [state for state in piece if max(model.rewards[state]) > 0]:
+            for action in allowed[state]:
+                if any(model.rewards[state][way] > 0 for way in chances[action]):
+                    policy[state] = action
+                    paying.append(state)
+        yield
+    settled.update(paying)
+    yield from spread(paying, send_here)
+    return policy, stranded
+
+
+def way_out(model: Model, resting: Collection[int]) -> Job[list[int]]:
+    """Some policy whose values are bounded even with gamma 1, or else raise Unbounded."""
+    policy, trapped = yield from heading_out(model, [ACTIONS] * len(model.world.cells), resting)
+    if trapped:
+        state = max(trapped, key=lambda state: max(model.rewards[state]))
+        raise Unbounded(model.world, state, paying=max(model.rewards[state]) > 0)
+    return policy
 
 
 def resting_places(model: Model) -> Job[set[int]]:

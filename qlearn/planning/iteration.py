@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from qlearn.jobs import Job, pieces
-from qlearn.planning.evaluate import evaluating
-from qlearn.planning.improve import improving, resting_places
+from qlearn.planning.evaluate import Unbounded, evaluating
+from qlearn.planning.improve import improving, resting_places, way_out
 from qlearn.planning.model import AT_RANDOM, Model
 from qlearn.plugins.planner_code import PlannerCode
 
@@ -53,13 +53,14 @@ class PolicyIteration:
     about = "Each round finds a policy's values: first the random one's, then the greedy one's."
 
     def iterate(self, model: Model, values: list[float], number: int) -> Job[list[float]]:
-        policy = [AT_RANDOM] * len(values)
-        if number > 1:
-            resting = yield from resting_places(model)
-            policy, better = yield from improving(model, values, resting)
-            if not better:
-                return values
-        return (yield from evaluating(model, policy))
+        resting = yield from resting_places(model)
+        if number == 1:
+            try:
+                return (yield from evaluating(model, [AT_RANDOM] * len(values)))
+            except Unbounded:  # the optimum may be bounded all the same
+                return (yield from evaluating(model, (yield from way_out(model, resting))))
+        policy, better = yield from improving(model, values, resting)
+        return (yield from evaluating(model, policy)) if better else values
 
 
 class StudentPlanner:

@@ -18,7 +18,7 @@ from qlearn.plugins.faults import guarded
 from qlearn.plugins.source import PACKAGE, Source, is_built_in, run_file
 from qlearn.settings import Rule, Settings
 from qlearn.table import Table, is_finite, write_row
-from qlearn.world import World
+from qlearn.world import ACTIONS, World
 
 METHODS = {
     "__init__": ("q", "settings", "rng"),
@@ -75,6 +75,9 @@ class LearnerCode(Source):
         with guarded(self):
             learner = self.construct(rows, settings, rng, world.tuning)
             # The learner may have swapped the table for one of its own.
+            if hasattr(learner.q, "__missing__"):  # rows on first use: show their true values
+                for state in world.states:
+                    write_row(learner.q, state, [learner.q[state][action] for action in ACTIONS])
             for state, row in enumerate(q or ()):
                 write_row(learner.q, state, row)
             for state in ends:
@@ -175,7 +178,10 @@ def _last_learner(source: Source, module: ModuleType) -> type:
         for kind in reversed(classes):
             if enough(hasattr(kind, method) for method in ("choose", "learn")):
                 return kind
-    raise LearnerFault("there is no class here with choose and learn methods.", source.path.name)
+    problem = "there is no class here with choose and learn methods."
+    if hasattr(module, "sweep"):
+        problem += " If it is a planner, use --planner, or check it --as planner."
+    raise LearnerFault(problem, source.path.name)
 
 
 def _check_method(code: LearnerCode, name: str) -> None:

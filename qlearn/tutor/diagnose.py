@@ -8,11 +8,11 @@ from math import fsum, inf
 from typing import NamedTuple
 
 from qlearn.chances import move_chances
-from qlearn.jobs import Job, pieces
+from qlearn.jobs import Job, pieces, spread
 from qlearn.planning.evaluate import mean_at_start, start_value
 from qlearn.run import Run
 from qlearn.table import best_moves, move_letter
-from qlearn.text import percent, short
+from qlearn.text import count, percent, short
 from qlearn.tutor.progress import Progress
 from qlearn.world import ACTION_NAMES, ACTIONS
 
@@ -31,6 +31,7 @@ class Evidence:
     run: Run
     progress: Progress
     payments: set[float]  # all that reachable moves pay
+    walled_in: bool  # from where the robot now is, no move ever pays or ends the episode
     largest_q: float  # by size, with its sign
     learned: float  # what the greedy policy is worth from the start, discounted
     best: float | None  # and the optimal one
@@ -75,10 +76,14 @@ def diagnosing(run: Run, progress: Progress) -> Job[list[Diagnosis]]:
         rows = [progress.q[state] for state in piece]
         largest = max(largest, max(map(max, rows)), min(map(min, rows)), key=abs)
         yield
+    near = yield from spread([progress.robot], model.landings.__getitem__)
+    walled_in = not model.world.settings.max_steps and not any(
+        any(model.rewards[state]) or not model.landings[state] for state in near
+    )
     learned = yield from start_value(model, progress.chain, model.world.settings.gamma)
     best = mean_at_start(model.world, solution.values) if solution else None
     evidence = Evidence(
-        run, progress, payments, largest, -inf if learned is None else learned, best
+        run, progress, payments, walled_in, largest, -inf if learned is None else learned, best
     )
 
     found = []
@@ -116,7 +121,10 @@ def diverging(evidence: Evidence) -> str | None:
 
 def no_reward(evidence: Evidence) -> str | None:
     if any(evidence.payments):
-        return None
+        if not evidence.walled_in:
+            return None
+        place = evidence.run.now.place(evidence.progress.robot)
+        return f"The robot is walled in at {place}, where no move pays anything: open a way out."
     return "No move that the robot can reach pays anything: add a reward, or open a way to one."
 
 
@@ -223,13 +231,20 @@ def locked_in(evidence: Evidence) -> str | None:
         return None
     state = min(turns, key=chance_of_better)
     chance = chance_of_better(state)
-    unseen = [cell for cell in solution.route() if not progress.visits[cell]]
+    # A wary learner, such as SARSA, may rightly keep off the best way to the same reward.
+    route = solution.route()
+    rarest = min(route, key=progress.visits.__getitem__)
+    allowed = (
+        0
+        if route[-1] in progress.greedy.endings or progress.greedy.steps is None
+        else run.episodes // 100
+    )
     if chance < 0.005:
         better = ACTION_NAMES[solution.best[state][0]]
         odds = percent(chance) if chance > 1e-6 else "almost 0%"
         sign = f"at {run.now.place(state)} the better move, {better}, has a chance of {odds}"
-    elif unseen and evidence.loss > 0.25 and run.episodes >= 100:
-        sign = f"it has never been to {run.now.place(unseen[0])}"
+    elif progress.visits[rarest] <= allowed and evidence.loss > 0.25 and run.episodes >= 100:
+        sign = f"{count(progress.visits[rarest], 'visit')} to {run.now.place(rarest)} so far"
     else:
         return None
     cure = "raise epsilon" if run.live.explore == "epsilon" else "lower boltzmann_alpha"

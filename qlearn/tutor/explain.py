@@ -95,7 +95,8 @@ def _follows_q_learning(lesson: Lesson) -> bool:
     """Two numbers can agree by chance, so try the learner's stand-in on awkward ones too."""
     rng = Random(0)
     settings = Settings()
-    vars(settings).update(vars(lesson.settings))
+    # With every move as likely as any other, an update that samples one gives itself away.
+    vars(settings).update(vars(lesson.settings), epsilon=1.0, boltzmann_alpha=0.0)
     own = lesson.memory.own
     try:
         with watching(lambda: 0, patience=0.5):
@@ -104,9 +105,8 @@ def _follows_q_learning(lesson: Lesson) -> bool:
             vars(learner).update({name: own[name] for name in own if type(own[name]) in PLAIN})
             learner.__init__(q, settings, rng)
             for trial in range(16):
-                scale = 0.01 if trial % 2 else 5.0  # at 0.01, a sampled move is seldom the best
                 for state in (0, 1):
-                    learner.q[state] = [scale * (rng.random() - trial % 3 / 2) for _ in range(4)]
+                    learner.q[state] = [5 * (rng.random() - trial % 3 / 2) for _ in range(4)]
                 action, reward, done = trial % 4, rng.random() - 0.5, trial % 5 == 4
                 ahead = None if done else learner.q[1]
                 expected = q_learning(learner.q[0][action], reward, ahead, lesson.settings)

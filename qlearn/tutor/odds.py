@@ -66,6 +66,8 @@ def measure_odds(
             return _average(lambda draw: odds_after([*draws, draw]))
         if not is_action(action) or vars(given) != vars(settings):
             raise ValueError
+        if not draws and memory.own.keys() - {"q", "rng", "settings"}:
+            raise ValueError  # perhaps it was drawn earlier, and kept
         return tuple(float(action == move) for move in ACTIONS)
 
     try:

@@ -115,6 +115,7 @@ def greedy_chain(model: Model, q: Table) -> Job[tuple[list[int], Chain]]:
 class Progress:
     answer: Answer
     steps: int
+    robot: int
     q: Table
     visits: list[int]
     right: int
@@ -137,24 +138,28 @@ class Progress:
             cells = f"Optimal cells: {self.right:,} of {self.judged:,} ({percent(self.share)})."
 
         greedy, optimum = self.greedy, self.answer.optimum
-        amount = "unbounded" if greedy.mean_return is None else short(greedy.mean_return)
-        route = f"Greedy return from the start: {amount}"
-        if greedy.steps is not None:
-            route += f" in {short(greedy.steps)} steps"
-        elif greedy.never_arrives == 1:
-            route += "; it loops"
+        route = "Greedy return from the start: "
+        looping = (
+            "it loops"
+            if greedy.never_arrives == 1
+            else f"{percent(greedy.never_arrives)} of episodes loop"
+        )
+        if greedy.mean_return is None:
+            route += f"none, since {looping}"
+        elif greedy.steps is None:
+            route += f"{short(greedy.mean_return)}; {looping}"
         else:
-            route += f"; {percent(greedy.never_arrives)} of episodes loop"
+            route += f"{short(greedy.mean_return)} in {short(greedy.steps)} steps"
         if optimum and optimum.mean_return is not None:
-            steps = "" if optimum.steps is None else f" in {short(optimum.steps)}"
+            steps = "" if optimum.steps is None else f" in {short(optimum.steps)} steps"
             route += f" (optimal: {short(optimum.mean_return)}{steps})"
         return [cells, route + "."]
 
 
 def measuring(run: Run, answer: Answer) -> Job[Progress]:
-    steps, visits = run.steps, run.visits.copy()
+    steps, robot, visits = run.steps, run.state, run.visits.copy()
     q = yield from copying_q(run)
     right, judged = yield from scoring(answer, q, visits)
     policy, chain = yield from greedy_chain(answer.model, q)
     greedy = yield from foreseeing(answer.model, chain, run.now.settings.max_steps)
-    return Progress(answer, steps, q, visits, right, judged, policy, chain, greedy)
+    return Progress(answer, steps, robot, q, visits, right, judged, policy, chain, greedy)

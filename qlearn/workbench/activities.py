@@ -33,6 +33,7 @@ class Spot(NamedTuple):
     world: World
     robot: int
     changed: tuple[int, int] | None = None  # the state and action just updated
+    shows_robot: bool = True
 
 
 class Activity(Protocol):
@@ -100,7 +101,7 @@ class Learning:
         return self.history.visits if self.history.behind else self.run.visits
 
     def scene(self) -> Job[Scene]:
-        world, robot, _ = self.spot()
+        world, robot = self.spot()[:2]
         visits = self.visits().copy()
         if self.history.behind:
             return Scene(world, self.history.q.copy(), visits, robot=robot)
@@ -119,7 +120,7 @@ class Learning:
     def story(self) -> Explanation | list[str]:
         moment, world = self.history.moment, self.run.world
         if moment and moment.lesson:
-            return explain(moment, moment.lesson, self.run.code.name)
+            return explain(moment, moment.lesson, self.run.code.path.name)
         if (moment or self.run).steps == 0:
             invitation = "Press Start, or Step for one move. Each move's arithmetic appears here."
             return [world.title or "A world of your own", world.about, invitation]
@@ -155,7 +156,7 @@ class Planning:
         yield from self.iteration.advancing()
 
     def spot(self) -> Spot:
-        return Spot(self.world, self.robot)
+        return Spot(self.world, self.robot, shows_robot=False)
 
     def row(self, state: int) -> Sequence[float]:
         if self.iteration and self.world.can_stand(state):
@@ -165,9 +166,9 @@ class Planning:
     def scene(self) -> Job[Scene]:
         size, iteration = len(self.world.cells), self.iteration
         if iteration is None:
-            return Scene(self.world, [ZEROS] * size, [0] * size, robot=self.robot)
+            return Scene(self.world, [ZEROS] * size, [0] * size)
         shown = yield from describing(iteration.model, iteration.values, iteration.count)
-        return Scene(self.world, shown.q, [0] * size, robot=self.robot, planned=shown)
+        return Scene(self.world, shown.q, [0] * size, planned=shown)
 
     def counter(self) -> str:
         count = self.iteration.count if self.iteration else 0

@@ -17,7 +17,9 @@ from qlearn.planning.iteration import Method, StudentPlanner
 from qlearn.plugins.learner_code import LearnerCode, built_in_name, find_learner, load_learner
 from qlearn.plugins.planner_code import load_planner
 from qlearn.run import Run
+from qlearn.settings import RULES
 from qlearn.solver import Solution
+from qlearn.text import parse_number
 from qlearn.tutor.drive import Drive
 from qlearn.tutor.progress import question
 from qlearn.workbench.activities import Activity, Learning, Planning, TestDrive
@@ -101,10 +103,11 @@ class Bench:
             watch.also(code.files)
             self.desk = Desk(opened, code, apply_options(opened.world, options, [code]))
         except LearnerFault as broken:
-            usable = {
-                name: options[name] for name in options if hasattr(opened.world.settings, name)
-            }
-            self.desk = Desk(opened, load_learner(NoLearner), apply_options(opened.world, usable))
+            # Until the learner loads, any name that is no setting may be one of its numbers.
+            settings = {name: options[name] for name in options if name in RULES}
+            numbers = {n: parse_number(str(options[n]), n) for n in options if n not in RULES}
+            world = replace(opened.world, tuning={**opened.world.tuning, **numbers})
+            self.desk = Desk(opened, load_learner(NoLearner), world.with_settings(**settings))
             fault = broken
         self.watch, self.picked = watch, picked
         self.player.pause()

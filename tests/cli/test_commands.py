@@ -34,10 +34,12 @@ def test_a_flag_beats_the_file_which_beats_the_default(qgrid):
 
 
 def test_a_learners_number_is_a_flag_and_its_prints_stay_out_of_the_json(tmp_path, qgrid):
-    subclass(tmp_path / "mine.py", "my_bonus = 0.0\ntunable = ['my_bonus']\nprint('hello')")
-    for flag in (("--my-bonus", "-2.5"), ("--set", "my_bonus=-2.5")):
+    subclass(
+        tmp_path / "mine.py", "planning_bonus = 0.0\ntunable = ['planning_bonus']\nprint('hello')"
+    )
+    for flag in (("--planning-bonus", "-2.5"), ("--set", "planning_bonus=-2.5")):
         result = qgrid("train", *flag, "tiny", "--learner", "mine.py", "--steps", 5, "--json")
-        assert result.data["settings"]["my_bonus"] == -2.5 and "hello" in result.err
+        assert result.data["settings"]["planning_bonus"] == -2.5 and "hello" in result.err
 
 
 def test_steps_and_episodes_count_on_from_a_saved_run(qgrid):
@@ -58,7 +60,8 @@ def test_episodes_that_stop_ending_use_up_the_budget_and_say_so(tmp_path, qgrid)
         ("train empty --episodes 5", "No episode can end"),
         ("train clif", "did you mean cliff"),
         ("train cliff --gamma 2", "from 0 to 1"),
-        ("train cliff --gama 1", "did you mean --gamma"),
+        ("train cliff --gama 1", "did you mean gamma"),
+        ("train cliff --episods 1", "did you mean --episodes"),
         ("train cliff --steps -1", "whole number"),
         ("train cliff --steps 5 --episodes 5", "not allowed"),
         ("train cliff --learner nobody", "no learner or file"),

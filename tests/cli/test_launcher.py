@@ -96,7 +96,7 @@ def test_a_broken_or_edited_learner_py_is_reported_and_checked(tmp_path):
     "line", ["train cliff --steps 1e12 --save run.json", "compare cliff --runs 100000 --jobs 1"]
 )
 def test_ctrl_c_keeps_what_has_finished(tmp_path, line):
-    body = "def end_episode(self):\n    if self.settings.seed in (0, 3): open(f'{self.settings.seed}', 'w')"
+    body = "def end_episode(self):\n    open(str(min(3, self.settings.seed)), 'w').close()"
     subclass(tmp_path / "mine.py", body)
     command = [
         sys.executable,

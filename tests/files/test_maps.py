@@ -29,6 +29,7 @@ CLEAN = "S . +2.5 / . # -1"
         "# A maze for lab 3\ngamma: 0.5\nS, ., +2.5\n., #, -1",
         "Lab 3: the little maze\ngamma: 0.5\nS . +2.5\n. # -1",
         "Wind tunnel,,,\ngamma: 0.5,,,\n,S,.,2.5\n,.,#,-1",
+        "# slip: 0.2\ngamma: 0.5  # short-sighted\nS . +2.5\n. # -1\nDrawn for the second lab",
         "sep=;\ngamma: 0.5\nS;.;2,5\n.;#;-1",
         "S . +2.5\n. # -1\n\ngamma: 0.5",
     ],
@@ -42,7 +43,6 @@ def test_a_map_as_people_save_it(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "legend", "grid", "family"),
     [
-        (",,\n,S,5\n,,", "", ". . . / . S +5 / . . .", ""),
         ("S..#\n.C.H", "", "S . . # / . C . H", ""),
         ("S.#\n. . +3", "", "S . # / . . +3", ""),
         ("S\n.\n10", "", "S / . / +10", ""),
@@ -56,6 +56,11 @@ def test_a_map_as_people_save_it(tmp_path, text):
         ("##B#\nA\n# ##", "", "# # +10 # / S . . . / # . # #", "CS50"),
         ("2,1,3\n0,0,5", "1=# 2=S 3=+10 5=~-100", "S # +10 / . . ~-100", ""),
         ("legend: 1=#, 2=S\n201\n001", "", "S . # / . . #", ""),
+        ("2.0,0.0\n1.0,3.0", "1=# 2=S 3=+10", "S . / # +10", ""),
+        ("0,1,2\n0,0,0", "1=# 2=S", ". # S / . . .", ""),
+        ("A  #\n    \n#  B", "", "S . . # / . . . . / # . . +10", "CS50"),
+        ("*S E*\n*****", "*=# E=+1 space=.", "# S . +1 # / # # # # #", ""),
+        ("S;1,125", "", "S +1.125", ""),
         ("%%%%\n%PF%", "F=+3", "# # # # / # S +3 #", "Pacman"),
         ("wall,go\n,end", "wall=# go=S end=+1", "# S / . +1", ""),
     ],
@@ -66,6 +71,11 @@ def test_other_ways_to_write_a_grid(text, legend, grid, family):
     assert notes == ([f"Read with the {family} legend."] if family else [])
 
 
+def test_where_floor_is_left_empty_edge_rows_count_and_it_says_so():
+    world, (note,) = parse_map(",,\n,S,5\n,,")
+    assert grid_of(world) == ". . . / . S +5 / . . ." and "3x3" in note
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
@@ -74,6 +84,8 @@ def test_other_ways_to_write_a_grid(text, legend, grid, family):
         ("S . Q\n. . .", "line 1.*'Q'"),
         ("SFFQ\nFFFG", "'Q'"),
         ("S..5\n....", "holds no numbers"),
+        ("Start,,\n,#,\n,,5", "'Start'"),
+        ("S,,about ten\n,#,\n,,5", "'about"),
         ("SG", "FrozenLake or a MushroomRL"),
     ],
 )
@@ -98,6 +110,10 @@ def test_it_asks_for_a_legend_rather_than_guess(text, said):
         (b"", "no grid"),
         (b"# #\n# +1", "free cell"),
         (b"S 1e13", "line 1.*1e12"),
+        (b",0,1,2\n0,S,#,5", "line 1.*column numbers"),
+        (b"S;1.000;-0,5", "line 1.*1.000 is unclear"),
+        (b"S .\nat_step: 5\nslip: 0.2\nS .", "line 3.*above the first grid"),
+        (b"at_step: 5\nS .\n. .", "line 1.*between two grids"),
         (b"wind: 1\nS .", "line 1.*2 columns"),
         (b"jump: 0 0 to 5 5 reward 1\nS .", "line 1.*off the grid"),
         (b"jump: 0 0 to 0 1 reward 1\nS #", "line 1.*wall"),
@@ -117,7 +133,7 @@ def test_a_fault_names_the_file_and_the_cause(tmp_path, content, said):
 
 def test_what_is_written_reads_back_the_same():
     rng = Random(9)
-    titles = ["", "A: b, c; d", '"Quoted"', "=1+1", "Grüße <b>", "ends with a comma,", ", x"]
+    titles = ["", "A: b, c; d", '"Quoted"', "=1+1", "Grüße <b>", "# 1"]
     for _ in range(400):
         world = random_world(rng, with_change=True, max_steps=rng.choice((None, 9)))
         world = replace(world, title=rng.choice(titles), tuning=rng.choice(({}, {"n": 3})))

@@ -32,6 +32,10 @@ ERRORS = [
     ("same-action", {AHEAD: "ahead = self.q[s2][a]"}),
     ("sampled-next-action", {AHEAD: "ahead = self.q[s2][self.pick(s2)]"}),
     ("no-discount", {"gamma * ahead": "ahead"}),
+    ("min-for-max", {AHEAD: "ahead = min(self.q[s2])"}),
+    ("first-action-never-drawn", {ANY: "self.rng.randint(1, 3)"}),
+    ("stale-choice", {MOVE: "return self.visits.setdefault(s, move)"}),
+    ("epsilon-inverted", {COIN: "self.rng.random() > epsilon", RULE: "False"}),
     ("discounted-old-value", {NEW: "old + rate * (r + gamma * (ahead - old))"}),
     ("discounted-reward", {"r + gamma * ahead": "gamma * (r + ahead)"}),
     ("values-pile-up", {NEW: "old + rate * target"}),
@@ -142,6 +146,13 @@ def test_each_task_accepts_a_students_version_and_the_built_in_one(task):
             "stale-model",
             {"self.visits[s, a] = (r, s2, done)": "self.visits.setdefault((s, a), (r, s2, done))"},
         ),
+        ("dyna_q", "planning-wrong", {"range(self.planning_steps)": "range(5)"}),
+        (
+            "dyna_q",
+            "planning-wrong",
+            {"range(self.planning_steps)": "range(1, self.planning_steps)"},
+        ),
+        ("dyna_q", "no-real-update", {"super().learn(s, a, r, s2, done)": "pass"}),
         ("planner", "no-discount", {"gamma * values": "values"}),
         ("planner", "probabilities-ignored", {"p * (": "("}),
         ("planner", "max-from-zero", {"max(worth)": "max(0, *worth)"}),
@@ -151,6 +162,15 @@ def test_each_task_accepts_a_students_version_and_the_built_in_one(task):
 )
 def test_mistakes_in_the_other_tasks(task, name, changes):
     assert ids(judge(changes, task)) == [name]
+
+
+def test_a_sarsa_may_keep_its_move_and_have_a_schedule():
+    changes = {
+        "kept, self.kept = self.kept, None;": "kept = self.kept = self.pick(s) if self.kept is None"
+        " else self.kept;",
+        "target = r if": f"{COUNT}; rate = 1 / self.visits[s]; target = r if",
+    }
+    assert ids(judge(changes, "sarsa")) == ["own-rate-schedule"]
 
 
 def test_the_example_has_the_hand_worked_numbers():

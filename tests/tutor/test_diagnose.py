@@ -3,7 +3,7 @@ from pytest import approx
 
 import qlearn
 from qlearn import Run
-from qlearn.cells import FLOOR
+from qlearn.cells import FLOOR, START, WALL
 from qlearn.files.opening import built_in_worlds
 from qlearn.jobs import finish
 from qlearn.tutor.diagnose import diagnosing
@@ -46,6 +46,13 @@ def test_an_old_route_that_outlives_a_change_is_stale():
     run.edit(run.world.painted({12: FLOOR}))
     assert diagnoses(run, 100) == []
     assert diagnoses(run, 3000) == ["stale"]
+
+
+def test_a_robot_that_has_been_walled_in_is_told_so():
+    run = Run(world_of("S . . . +1"))
+    steer(run, "E")
+    run.edit(run.world.painted({2: WALL, 3: START}))
+    assert diagnoses(run, 10) == ["no-reward"]
 
 
 def test_values_that_pile_up_are_diverging(tmp_path):

@@ -51,6 +51,7 @@ def test_a_wrong_update_shows_both_numbers_and_never_the_formula(tmp_path):
             "def choose(self, s):\n  return super().epsilon_greedy(self.q[s])",
             [0.025, 0.925, 0.025, 0.025],
         ),
+        ("def learn(self, *s):\n  self.kept = 2\ndef choose(self, s):\n  return self.kept", None),
         ("seen = []\ndef choose(self, s):\n  self.seen.append(s)\n  return 0", None),
         ("def choose(self, s):\n  import random\n  return random.randrange(4)", None),
     ],

@@ -54,11 +54,10 @@ class ChoiceJudge:
         try:
             first = {rule: self._look(rule) for rule in KNOB}
             written = [rule for rule in KNOB if not _is_unwritten(first[rule])]
-            if not written:
-                return [not_written("choose")]
-            faults = [first[rule].fault for rule in written]
+            faults = [first[rule].fault for rule in written or KNOB]
             if faults[0] and all(faults):
-                return [from_fault(faults[0], "choose")]
+                silent = not written and "None" in faults[0].problem
+                return [not_written("choose", True) if silent else from_fault(faults[0], "choose")]
             self.rules = self._rules_followed(first) if len(written) == 2 else written
             return [finding for rule in self.rules for finding in self._judge(rule)]
         except LearnerFault as fault:
@@ -69,23 +68,18 @@ class ChoiceJudge:
 
     def _rules_followed(self, first: dict[str, Sample]) -> list[str]:
         """A choose may ignore settings.explore, and always follow one rule."""
-
-        def reacts(rule: str, name: str, low: float, high: float) -> bool:
-            return self._look(rule, **{name: low}).differs_from(self._look(rule, **{name: high}))
-
-        if reacts("boltzmann", "epsilon", 0, 1) and not reacts(
-            "boltzmann", "boltzmann_alpha", 0.2, 3
-        ):
-            return ["epsilon"]
-        if reacts("epsilon", "boltzmann_alpha", 0.2, 3) and not reacts("epsilon", "epsilon", 0, 1):
-            return ["boltzmann"]
+        corners = [(epsilon, alpha) for epsilon in (0, 1) for alpha in (0.2, 3)]
+        by_epsilon, by_boltzmann = (
+            [self._look(rule, epsilon=e, boltzmann_alpha=a) for e, a in corners] for rule in KNOB
+        )
         shares = first["boltzmann"].shares
         graded = abs(shares[3] - shares[0]) > 0.1  # only Boltzmann tells poor moves apart
-        if not graded and not first["boltzmann"].fault and not self._reads_alpha():
-            return ["epsilon"]
-        if graded and not first["epsilon"].differs_from(first["boltzmann"]):
-            return ["boltzmann"]
-        return list(KNOB)
+        if not any(map(Sample.differs_from, by_epsilon, by_boltzmann)):
+            heeds_epsilon = by_epsilon[0].differs_from(by_epsilon[2])
+            heeds_alpha = by_epsilon[0].differs_from(by_epsilon[1])
+            return ["boltzmann" if heeds_alpha or (graded and not heeds_epsilon) else "epsilon"]
+        has_boltzmann = graded or first["boltzmann"].fault or self._reads_alpha()
+        return list(KNOB) if has_boltzmann else ["epsilon"]
 
     def _reads_alpha(self) -> bool:
         read = []
@@ -125,7 +119,28 @@ class ChoiceJudge:
         findings = [self._named(name, list(mistakes), samples) for name in mistakes]
         if any(finding.severity == "error" for finding in findings):
             return findings
-        return findings + (self._ties() if rule == "epsilon" else self._overflow())
+        findings += self._ties() if rule == "epsilon" else self._overflow()
+        return self._goes_stale(rule) or findings
+
+    def _goes_stale(self, rule: str) -> list[Finding]:
+        """One learner, a new best move in each episode: it must follow the table as it is now."""
+        sampler, subject = self.sampler, self.sampler.subject
+        rows = [tuple(10.0 * (action == best % 4) for action in range(4)) for best in range(24)]
+        samples = [_sample(rule, row, 0.0 if rule == "epsilon" else 3.0) for row in rows]
+        with subject.calling():
+            learner = sampler.new_learner(samples[0])
+        for sample in samples:
+            Sampler(subject, sampler.numbers).draw(sample, 1, learner)
+            if not sample.fault and set(sample.counts) != set(best_moves(sample.row)):
+                message = "choose gives a move that it picked earlier, for other values."
+                return [error("stale-choice", f"{message} {sample.example(_right(sample))}")]
+            try:
+                with subject.calling():
+                    learner.learn(sample.state, 0, 0.0, END, True)
+                    subject.end_episode(learner)
+            except LearnerFault:
+                break  # it is for the update's judge to report
+        return []
 
     def _named(self, name: str, mistakes: list[str], samples: list[Sample]) -> Finding:
         mistakes.remove(name)
@@ -181,4 +196,4 @@ class ChoiceJudge:
 
 def _is_unwritten(sample: Sample) -> bool:
     signs = ("NotImplementedError", "choose returned None", "choose returned Ellipsis")
-    return bool(sample.fault and sample.fault.problem.startswith(signs))
+    return bool(sample.fault and sample.fault.problem.startswith(signs) and not sample.counts)

@@ -15,21 +15,22 @@ MESSAGES = {
     "explores-without-best": "The random move leaves out the best action; here it is one of four.",
     "epsilon-inverted": "Epsilon is inverted: it is the chance of a random move, not of the best.",
     "last-action-never-drawn": "The random move never draws the last action, 3.",
+    "first-action-never-drawn": "The random move never draws the first action, 0.",
     "best-from-zero": "The search for the best move starts from 0, so it fails when no value is"
     " above 0.",
     "action-zero-lost": 'Action 0 is treated as "no action"; remember that 0 counts as false.',
-    "wrong-coin": "The chance of exploring is not epsilon: the coin must be a uniform draw from 0"
-    " to 1, not a whole number or a normal draw, and be compared with settings.epsilon.",
+    "wrong-coin": "The chance of exploring is not epsilon. Is a number drawn evenly from 0 to 1"
+    " (not a whole number, nor a normal draw), and compared with settings.epsilon?",
     "alpha-divides": "Alpha divides the values, as a temperature would; here it multiplies them.",
     "alpha-sign": "Alpha has the wrong sign, so the worst moves are the likeliest.",
     "alpha-cancels": "Alpha has no effect: it is left out, or sits outside the exponential and"
     " cancels.",
 }
 WARNINGS = ("explores-without-best",)
-BY_RULE = {"epsilon": list(MESSAGES)[:6], "boltzmann": ["action-zero-lost", *list(MESSAGES)[6:]]}
+BY_RULE = {"epsilon": list(MESSAGES)[:7], "boltzmann": ["action-zero-lost", *list(MESSAGES)[7:]]}
 EXCLUSIVE = [
     {"epsilon-inverted", "wrong-coin"},
-    {"explores-without-best", "last-action-never-drawn"},
+    {"explores-without-best", "last-action-never-drawn", "first-action-never-drawn"},
     {"alpha-divides", "alpha-sign", "alpha-cancels"},
 ]
 
@@ -80,9 +81,9 @@ def predict(mistakes: Sequence[str], sample: Sample, samples: Sequence[Sample] =
 
 def _pool(mistakes: Sequence[str], sample: Sample) -> list[float]:
     """The chances of the random move."""
-    left_out = 3 if "last-action-never-drawn" in mistakes else None
-    if "explores-without-best" in mistakes:
-        left_out = greedy_move(sample.row)
+    never = {"first-action-never-drawn": 0, "last-action-never-drawn": 3}
+    never["explores-without-best"] = greedy_move(sample.row)
+    left_out = next((never[name] for name in mistakes if name in never), None)
     return [0.25] * 4 if left_out is None else [(a != left_out) / 3 for a in ACTIONS]
 
 

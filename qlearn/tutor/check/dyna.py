@@ -1,11 +1,11 @@
-"""Judges the planning of a Dyna-Q learner, whose real update is already known to be right."""
+"""Judges the planning of a Dyna-Q learner."""
 
 from __future__ import annotations
 
 from math import isclose
 
 from qlearn.settings import Settings
-from qlearn.text import short
+from qlearn.text import count, short
 from qlearn.tutor.check.probes import RISING
 from qlearn.tutor.check.subject import BLANK, END, Finding, Subject, error
 
@@ -31,36 +31,54 @@ STORIES: list[tuple[str, str, list[Memory]]] = [
 ]
 
 
-def judge_planning(subject: Subject) -> list[Finding]:
-    return _judge_count(subject) or _judge_stories(subject)
+def _first_step(subject: Subject, planning_steps: int) -> tuple[int | None, str]:
+    """How many updates a first step makes (None if they are wrong ones), and it as an example.
+
+    With one memory, each planning step repeats the real update, closing a tenth of the gap.
+    """
+    with subject.calling():
+        settings = Settings(gamma=0.5, learning_rate=0.1)
+        learner = subject.make(settings, RISING, planning_steps=planning_steps)
+        subject.learn(learner, 0, 0, 5.0, 1, False)
+        new = subject.read(learner)[0][0]
+    after = [10 - 8 * 0.9**updates for updates in range(102)]  # from 2, toward 5 + 0.5 * 10
+    made = next((n for n, value in enumerate(after) if isclose(new, value, rel_tol=1e-6)), None)
+    return made, (
+        f"Example: with planning_steps {planning_steps}, gamma 0.5, learning_rate 0.1, q[0][0] = 2"
+        " and 10 the best value in q[1], a first step learn(state=0, action=0, reward=5,"
+        f" next_state=1, done=False) should make q[0][0] {short(after[1 + planning_steps], 7)};"
+        f" yours makes it {short(new, 7)}."
+    )
 
 
-def _judge_count(subject: Subject) -> list[Finding]:
-    """With one memory, n planning steps repeat the real update n times."""
-    settings = Settings(gamma=0.5, learning_rate=0.5)
-    for steps in (1, 3, 6):
-        with subject.calling():
-            learner = subject.make(settings, RISING, planning_steps=steps)
-            subject.learn(learner, 0, 0, 5.0, 1, False)
-            new = subject.read(learner)[0][0]
-        right = 10 - 8 * 0.5 ** (1 + steps)  # the target is 5 + 0.5 * 10, and Q was 2
-        if not isclose(new, right, rel_tol=1e-6):
-            name, problem = "planning-wrong", "Planning makes the wrong updates, or not as many."
-            if isclose(new, 6):
-                name, problem = "no-planning", "No planning follows the real step."
-            return [
-                error(
-                    name,
-                    f"{problem} Example: with planning_steps {steps}, gamma 0.5, learning_rate 0.5,"
-                    " q[0][0] = 2 and 10 the best value in q[1], a first step learn(state=0,"
-                    " action=0, reward=5, next_state=1, done=False) should make q[0][0]"
-                    f" {short(right, 7)}; yours makes it {short(new, 7)}.",
-                )
-            ]
+def judge_real_step(subject: Subject) -> list[Finding]:
+    """The update can be judged only if planning_steps 0 leaves exactly that."""
+    made, example = _first_step(subject, 0)
+    with_planning, _ = _first_step(subject, 3)
+    if made == 0 and with_planning:
+        return [error("no-real-update", f"Only memories are learned from, not the step. {example}")]
+    if made and made > 1 and with_planning in (made, made + 3):
+        message = "The number of planning updates is not self.planning_steps."
+        return [error("planning-wrong", f"{message} {example}")]
     return []
 
 
-def _judge_stories(subject: Subject) -> list[Finding]:
+def judge_planning(subject: Subject, own_rate: bool) -> list[Finding]:
+    if own_rate:  # there is no telling how far each update goes, only where they all lead
+        return _judge_stories(subject, within=0.5)
+    counts = {steps: _first_step(subject, steps) for steps in (3, 1, 6)}
+    for steps, (made, example) in counts.items():
+        if all(made == 1 for made, _ in counts.values()):
+            return [error("no-planning", f"No planning follows the real step. {example}")]
+        if made != 1 + steps:
+            problem = "Planning makes the wrong update."
+            if made:
+                problem = f"Planning makes {count(made - 1, 'update')} where {steps} are asked for."
+            return [error("planning-wrong", f"{problem} {example}")]
+    return _judge_stories(subject, within=1e-4)
+
+
+def _judge_stories(subject: Subject, within: float) -> list[Finding]:
     settings = Settings(gamma=0.5, learning_rate=0.5)
     for name, problem, story in STORIES:
         with subject.calling():
@@ -78,7 +96,7 @@ def _judge_stories(subject: Subject) -> list[Finding]:
                 right[state][action] = reward + settings.gamma * max(right[int(landing)])
         for state, row in enumerate(right):
             for action, value in enumerate(row):
-                if abs(table[state][action] - value) > 1e-4:
+                if abs(table[state][action] - value) > within:
                     steps = ", ".join(f"({s}, {a}, {short(r)}, {to})" for s, a, r, to in story)
                     return [
                         error(

@@ -30,6 +30,8 @@ NAMED = {
     "probabilities-ignored": "The outcomes of an action are not weighted by their probabilities.",
 }
 
+FORMS = {"in-place": ["in-place", "in-place backwards"]}
+
 Trial = tuple[World, list[float], list[float]]  # the values given, and those returned
 
 
@@ -38,8 +40,8 @@ def _sweep(world: World, given: Sequence[float], mistake: str = "") -> list[floa
     gamma = 1.0 if mistake == "no-discount" else world.settings.gamma
     now = gamma if mistake == "discounted-reward" else 1.0
     new = list(given)
-    values = new if mistake == "in-place" else given
-    for state in world.states:
+    values = new if mistake.startswith("in-place") else given
+    for state in world.states[:: -1 if mistake == "in-place backwards" else 1]:
         worth = [
             sum(
                 (1.0 if mistake == "probabilities-ignored" else chance)
@@ -88,14 +90,15 @@ def judge_planner(code: PlannerCode) -> list[Finding]:
                 given = [draw() if world.can_stand(s) else 0.0 for s in range(len(world.cells))]
                 trials.append((world, given, code.sweep(world, given)))
     except LearnerFault as fault:
-        is_empty = fault.problem.startswith("sweep returned None") and not trials
-        return [not_written("sweep") if is_empty else from_fault(fault, "sweep")]
+        if fault.problem.startswith("sweep returned None") and not trials:
+            return [not_written("sweep", returned_none=True)]
+        return [from_fault(fault, "sweep")]
 
     if all(returned == given or not any(returned) for _, given, returned in trials):
         return [not_written("sweep")]
     if not (example := _first_wrong(trials)):
         return []
     for name, message in NAMED.items():
-        if not _first_wrong(trials, name):
+        if not all(_first_wrong(trials, form) for form in FORMS.get(name, [name])):
             return [(warning if name == "in-place" else error)(name, f"{message} {example}")]
     return [error("wrong-sweep", f"The sweep gives a wrong value. {example}")]

@@ -73,6 +73,7 @@ class Sampler:
     subject: Subject
     numbers: dict[str, float]
     through_learn: bool = False  # a SARSA makes most of its choices inside learn
+    new_episodes: bool = False  # and may keep a choice until its episode ends
 
     def new_learner(self, sample: Sample) -> Any:
         table = [sample.row if state == sample.state else DECOY for state in range(END)]
@@ -101,9 +102,15 @@ class Sampler:
                 learner.q[END - 1][0] = 0.0
                 learner.learn(END - 1, 0, 0.0, state, False)
                 actions.append(choose(state))
+        elif self.new_episodes:
+            actions = []
+            for _ in range(draws):
+                actions.append(choose(state))
+                self.subject.end_episode(learner)
         else:
             actions = [choose(state) for _ in range(draws)]
         for action in actions if set(map(type, actions)) != {int} else set(actions):
             if not is_action(action):
+                sample.counts.update(filter(is_action, actions))
                 raise BadAction(action)
         sample.counts.update(actions)

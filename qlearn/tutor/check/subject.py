@@ -43,8 +43,9 @@ def from_fault(fault: LearnerFault, method: str) -> Finding:
     return error("endless-loop" if fault.stuck else "crash", str(fault))
 
 
-def not_written(method: str) -> Finding:
-    return error("not-written", f"{method} is not written yet.")
+def not_written(method: str, returned_none: bool = False) -> Finding:
+    doubt = ", or it lacks a return" * returned_none
+    return error("not-written", f"{method} is not written yet{doubt}.")
 
 
 def listed(values: Any) -> str:

@@ -49,6 +49,7 @@ class UpdateJudge:
     numbers: dict[str, float]
     on_policy: bool = False  # SARSA: the right value depends on the move chosen next
     choose_first: bool = False
+    waits: bool | None = None  # some SARSAs make an update only at the next call of learn
 
     def findings(self) -> list[Finding]:
         try:
@@ -82,8 +83,9 @@ class UpdateJudge:
             if not is_action(action):
                 raise BadAction(action)
             case.next_action = int(action)
-            if subject.read(learner) == given.table:
-                # Some SARSAs wait for the next call of learn. Give them a harmless one.
+            if self.waits is None:
+                self.waits = subject.read(learner) == given.table
+            if self.waits:  # so give it a harmless one
                 subject.learn(learner, given.next_state, action, case.row[action], END, True)
                 learner.q[given.next_state][action] = case.row[action]
                 if (given.next_state, action) == (given.state, given.action):
@@ -102,7 +104,8 @@ class UpdateJudge:
             for case in self._observe(probe):
                 if twin := twins[id(case.given)]:
                     rate = twin.after[case.given.state][case.given.action]
-                    cases.append(replace(case, rate=rate))
+                    skipped = case.given.done and not rate  # which is a mistake, not a rate
+                    cases.append(replace(case, rate=1.0 if skipped else rate))
         return cases
 
     # Which formula is that?
@@ -130,10 +133,10 @@ class UpdateJudge:
 
     def _fitting(self, cases: list[Case]) -> Sequence[Mistake] | None:
         """The fewest known mistakes that account for every case; None if no two do."""
-        mistakes = [
-            known.NOT_TAKEN if self.on_policy and mistake.id == "sampled-next-action" else mistake
-            for mistake in known.MISTAKES
-        ]
+        mistakes = list(known.MISTAKES)
+        repeats = {case.after[0] for case in cases[-100:] if not case.given.done}
+        if len(repeats) > 1:  # the same transition gives different values
+            mistakes.append(known.NOT_TAKEN if self.on_policy else known.SAMPLED)
         for size in (0, 1, 2):
             for some in combinations(mistakes, size):
                 distinct = len({mistake.stage for mistake in some}) == size

@@ -70,7 +70,13 @@ def expected_by_either_rule(case: Case) -> list[float]:
 
 
 def _previous_reward(case: Case) -> list[float]:
-    return [0.0] if not case.earlier else [case.earlier.reward, *[0.0] * case.earlier.done]
+    at_first = [0.0, case.given.reward]
+    return [case.earlier.reward, *at_first * case.earlier.done] if case.earlier else at_first
+
+
+def _an_index(case: Case) -> list[float]:
+    chosen = [] if case.next_action is None else [case.next_action]
+    return list(map(float, [*best_moves(case.row), *chosen, 3]))  # max of a dict's keys is 3
 
 
 def _old_value_discounted(case: Case, target: float) -> list[float]:
@@ -104,8 +110,8 @@ RIGHT: dict[str, Stage] = {
 RATE_IGNORED = "The update does not follow settings.learning_rate."
 # fmt: off
 MISTAKES = [
-    Mistake("index-for-value", "ahead", lambda case: list(map(float, best_moves(case.row))),
-            "The update uses the number of the best next action (0 to 3) instead of its value."),
+    Mistake("index-for-value", "ahead", _an_index,
+            "The update uses the number of the next action (0 to 3) instead of its value."),
     Mistake("max-at-old-state", "ahead", lambda case: [max(case.given.table[case.given.state])],
             "The update looks ahead from the cell just left, instead of the cell entered."),
     Mistake("same-action", "ahead", lambda case: [case.row[case.given.action]],
@@ -113,13 +119,13 @@ MISTAKES = [
     Mistake("max-from-zero", "ahead", lambda case: [max(0.0, *case.row)],
             "The search for the largest next value starts from 0, so it is wrong when all four"
             " values are negative."),
+    Mistake("min-for-max", "ahead", lambda case: [min(case.row)],
+            "The update counts on the worst next move, instead of the best."),
     Mistake("q-learning-instead", "ahead", best_value,
             "The update uses the best next value: that is Q-learning, which was not the task."),
     Mistake("expected-sarsa-instead", "ahead", expected_by_either_rule,
-            "The update averages over the next moves as Expected SARSA does, but not in the way"
-            " that this task and these settings ask."),
-    Mistake("sampled-next-action", "ahead", lambda case: list(case.row),
-            "The update uses the value of one sampled next action, as SARSA does."),
+            "The update averages over the next moves, as Expected SARSA does: either that was not"
+            " the task, or these are not the chances that choose gives them."),
     Mistake("previous-reward", "reward", _previous_reward,
             "The update uses the reward of the step before, not this step's."),
     Mistake("no-discount", "target", lambda case, reward, ahead: [reward + ahead],
@@ -132,7 +138,8 @@ MISTAKES = [
             "The old value is never subtracted, so values pile up without end."),
     Mistake("replaced-by-error", "blend", lambda case, target: [case.rate * (target - case.old)],
             "Q is replaced by the learning rate times the error, instead of being moved by it."),
-    Mistake("subtracted-outside", "blend", lambda case, target: [case.rate * target],
+    Mistake("subtracted-outside", "blend",
+            lambda case, target: [case.rate * target, case.rate * target - case.old],
             "The old value is lost: is it subtracted outside the learning rate's bracket?"),
     Mistake("rate-ignored", "blend", lambda case, target: [target], RATE_IGNORED),
     Mistake("weights-swapped", "blend",
@@ -147,6 +154,12 @@ MISTAKES = [
 ]
 # fmt: on
 
+SAMPLED = Mistake(
+    "sampled-next-action",
+    "ahead",
+    lambda case: list(case.row),
+    "The update uses the value of one sampled next action, as SARSA does.",
+)
 NOT_TAKEN = Mistake(
     "next-action-not-taken",
     "ahead",

@@ -11,7 +11,7 @@ from qlearn.plugins.planner_code import load_planner
 from qlearn.settings import Settings
 from qlearn.tutor.check import choice_mistakes, update_mistakes
 from qlearn.tutor.check.choice import ChoiceJudge
-from qlearn.tutor.check.dyna import judge_planning
+from qlearn.tutor.check.dyna import judge_planning, judge_real_step
 from qlearn.tutor.check.planner import judge_planner
 from qlearn.tutor.check.sampling import Sample, Sampler
 from qlearn.tutor.check.subject import (
@@ -75,33 +75,40 @@ def check_file(file: str, task: str = "q") -> Verdict:
 def _judge(subject: Subject, task: str) -> list[Finding]:
     kind = subject.code.kind
     numbers: dict[str, float] = {"planning_steps": 0} if task == "dyna_q" else {}
-    if numbers and not hasattr(kind, "planning_steps"):
+    if numbers and not hasattr(subject.make(Settings(), BLANK), "planning_steps"):
         message = 'Give the class the lines planning_steps = 5 and tunable = ["planning_steps"].'
         return [error("no-planning-steps", message)]
 
-    chooser = ChoiceJudge(Sampler(subject, numbers))
+    on_policy = task == "sarsa"
+    chooser = ChoiceJudge(Sampler(subject, numbers, through_learn=on_policy))
     choice = chooser.findings() if hasattr(kind, "choose") else [not_written("choose")]
+    if on_policy and not chooser.rules and hasattr(kind, "choose"):  # learn may be to blame
+        chooser = ChoiceJudge(Sampler(subject, numbers, new_episodes=True))
+        choice = chooser.findings()
     can_choose = bool(chooser.rules) and not any(f.id == "endless-loop" for f in choice)
 
     ahead = {"sarsa": update_mistakes.value_taken, "expected_sarsa": _expectation(chooser, choice)}
-    judge = UpdateJudge(
-        subject, ahead.get(task, update_mistakes.best_value), numbers, on_policy=task == "sarsa"
-    )
+    judge = UpdateJudge(subject, ahead.get(task, update_mistakes.best_value), numbers, on_policy)
     if not hasattr(kind, "learn"):
         update = [not_written("learn")]
-    elif judge.on_policy and not can_choose:
+    elif on_policy and not can_choose:
         update = [warning("update-not-judged", "SARSA's update can be judged once choose works.")]
+    elif task == "dyna_q":
+        update = _judge_dyna(judge, can_choose)
     else:
         update = _judge_update(judge, can_choose)
-
-    if judge.on_policy and not has_error(choice + update):
-        choice = ChoiceJudge(Sampler(subject, numbers, through_learn=True)).findings()
-    if numbers and not has_error(update):
-        try:
-            update += judge_planning(subject)
-        except LearnerFault as fault:
-            update.append(from_fault(fault, "Planning"))
     return [error("shared-row", SHARED_ROW)] * subject.shares_rows + update + choice
+
+
+def _judge_dyna(judge: UpdateJudge, can_choose: bool) -> list[Finding]:
+    try:
+        findings = judge_real_step(judge.subject) or _judge_update(judge, can_choose)
+        if not has_error(findings):
+            own_rate = any(finding.id == "own-rate-schedule" for finding in findings)
+            findings += judge_planning(judge.subject, own_rate)
+    except LearnerFault as fault:
+        return [from_fault(fault, "learn")]
+    return findings
 
 
 def _judge_update(judge: UpdateJudge, can_choose: bool) -> list[Finding]:

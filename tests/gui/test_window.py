@@ -1,0 +1,329 @@
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+import qlearn
+from qlearn.pictures import colours
+from tests.gui.conftest import cannot
+from tests.gui.monkey import check_picture, play
+from tests.helpers import EAST, PROJECT, grid_of, need, write
+
+
+def inset(person, square):
+    return [label["text"] for label in person.screen.inset.squares[square].labels[:5]]
+
+
+def test_drawing_erasing_and_undoing(sit_down):
+    person = sit_down("tiny")
+    person.drag((1, 0), (1, 1))
+    assert grid_of(person.run.now) == "S . +10 / # # -10"
+    person.drag((1, 0))
+    person.drag((1, 2))
+    person.type_into(person.screen.strip.reward, "2,5")
+    person.drag((0, 2), button=3)
+    assert grid_of(person.run.now) == "S . +2.5 / . # ."
+    person.click("Clear")
+    assert grid_of(person.run.now) == ". . . / . . ."
+    person.press(*["Control-z"] * 5)
+    assert grid_of(person.run.now) == "S . +10 / . . -10"
+    person.press("Control-y")
+    assert grid_of(person.run.now) == "S . +10 / # # -10"
+    check_picture(person)
+
+
+def test_a_quick_drag_leaves_no_gaps(sit_down):
+    person = sit_down("empty")
+    person.drag((0, 0), (0, 19))
+    assert [cell.kind for cell in person.run.now.cells[:21]] == ["wall"] * 20 + ["floor"]
+
+
+def test_the_keyboard_can_draw_with_the_palette(sit_down):
+    person = sit_down("tiny")
+    person.press(
+        "4", "Shift-Down", "Return", "5", "Shift-Right", "Return", "Shift-Up", "Shift-Return"
+    )
+    assert grid_of(person.run.now) == "S +10 +10 / ~10 C -10"
+
+
+@pytest.mark.parametrize("text", ["", "ten", "nan", "1e999"])
+def test_a_bad_reward_gets_a_sentence_and_changes_nothing(sit_down, text):
+    person = sit_down("tiny")
+    person.type_into(person.screen.strip.reward, text, enter=False)
+    person.drag((0, 1), (1, 1), button=3)
+    assert person.status.startswith("The reward") and not person.bench.desk.has_unsaved_drawing
+
+
+def test_the_last_free_cell_stays(sit_down):
+    person = sit_down("tiny")
+    person.drag((0, 0), (0, 1), (1, 1), (1, 0))
+    assert "free cell" in person.status and person.run.now.states == [person.run.state] == [3]
+
+
+def test_steering_fills_the_inset_and_the_why_tab(sit_down):
+    person = sit_down("tiny")
+    size = person.screen.inset.winfo_geometry()
+    person.press("Right", "Right", "Right")
+    assert inset(person, 3) == ["0", "9", "0", "0", ""] and inset(person, 4)[1] == "10"
+    assert (inset(person, 5)[4], inset(person, 8)[4]) == ("+10", "-10")
+    backgrounds = [square["background"] for square in person.screen.inset.squares]
+    assert backgrounds[1::4] == [colours.INSET_WALL, colours.GAIN]
+    assert person.screen.inset.squares[3].labels[EAST]["background"] != colours.PAPER
+    assert "= 0 + 0.9 × max(0, 10, 0, 0) = 9" in " ".join(person.screen.why.get().split())
+    assert person.screen.inset.winfo_geometry() == size
+
+
+def test_back_looks_and_learning_resumes_from_the_newest_step(sit_down):
+    person = sit_down("tiny")
+    person.press("Right", "Right", "Right", "b", "b")
+    assert "step 1 of 3" in person.screen.status.counter["text"] and inset(person, 4)[1] == "0"
+    assert person.board.looks[1].arrows == () and person.run.q[1][EAST] == 10
+    person.click("Step")
+    assert person.board.looks[1].arrows == (EAST,) and person.run.steps == 3
+    person.click("Skip")
+    assert person.run.steps == 10_003
+
+
+def test_one_seed_gives_one_run_at_any_speed(sit_down):
+    person = sit_down("bridge", seed="5")
+    person.press("s", "k")
+    for notch in (7, 3, 0):
+        person.screen.strip.slider.set(notch)
+        person.click("Start")
+        goal = person.run.steps + 20
+        person.wait_for(lambda goal=goal: person.run.steps > goal)
+        assert person.screen.strip.buttons["Start"]["text"] == "Pause"
+        person.click("Start")
+    person.press("t")
+    person.wait_for(lambda: person.bench.drive)
+    headless = qlearn.Run(qlearn.load("bridge", seed=5))
+    headless.train(person.run.steps)
+    assert (person.run.q, person.run.state) == (headless.q, headless.state)
+    assert len(person.root.tk.call("after", "info")) == 1
+
+
+def test_reset_keeps_the_map_and_draws_a_new_seed(sit_down):
+    person = sit_down("tiny")
+    person.drag((1, 1))
+    seeds = set()
+    for _ in range(3):
+        person.press("k", "r")
+        seeds.add(person.run.world.settings.seed)
+    assert len(seeds) > 1 and person.run.steps == 0 and not any(map(any, person.run.q))
+    assert grid_of(person.run.now) == "S . +10 / . # -10"
+
+
+def test_a_wall_under_the_running_robot_moves_it(sit_down):
+    person = sit_down()
+    person.press("k", "k", "space")
+    state = person.run.state
+    person.drag(divmod(state, 20))
+    assert person.bench.player.running and not person.run.now.can_stand(state)
+    assert person.run.state != state and any(map(any, person.run.q))
+
+
+def test_settings_apply_live_and_a_bad_one_is_put_back(sit_down):
+    person = sit_down("tiny")
+    person.press("n", "n")
+    field = person.screen.settings.fields["gamma"]
+    person.type_into(field, "0,5")
+    person.press("k")  # typed into the field, so it is no command
+    assert (person.run.live.gamma, person.run.steps) == (0.5, 0)
+    person.type_into(field, "7", enter=False)
+    person.click("Step")
+    assert "from 0 to 1" in person.status and field.get() == "0.5" and person.run.steps == 1
+
+
+def test_the_exact_answer_follows_an_edit(sit_down):
+    person = sit_down("tiny")
+    person.choose("View", "The exact answer")
+    assert person.board.looks[0].number == 9
+    person.mouse("<Button-1>", 0, 1)
+    assert person.bench.solution_for(person.run.now) is None
+    person.settle()
+    assert person.board.looks[0].number == 0 and person.board.looks[4].arrows != ()
+
+
+def test_pointing_shows_q_visits_and_true_values(sit_down):
+    person = sit_down("tiny")
+    person.press("Right", "Right")
+    person.mouse("<Motion>", 0, 1)
+    heading, q, true = ([label["text"] for label in row] for row in person.screen.status.table)
+    assert (heading[0], q[1:], true[1:]) == (
+        "(0,1), 1 visit",
+        ["0", "10", "0", "0"],
+        ["9", "10", "8.1", "8.1"],
+    )
+
+
+def test_value_iteration_is_watched_with_the_same_buttons(sit_down):
+    person = sit_down("tiny")
+    person.choose("Learner", "Watch value iteration")
+    person.click("Step")
+    assert [person.board.looks[state].number for state in (0, 1)] == [0, 10]
+    person.click("Skip")
+    assert person.board.looks[0].number == 9 and "settled" in person.screen.why.get()
+    assert person.run.steps == 0
+
+
+def test_a_diagnosis_appears_in_the_status_line(sit_down):
+    assert "pays anything" in sit_down("empty").status
+
+
+def test_saving_opening_and_not_losing_a_drawing(sit_down, answers, tmp_path):
+    person = sit_down("tiny")
+    person.drag((1, 1))
+    answers.update({"open": write(tmp_path / "bad.txt", "S .\n. . .\n. .")})
+    person.press("Control-o")
+    answers["save first"] = None
+    person.choose("World", "The cliff")
+    assert "line 2" in answers["errors"][0] and grid_of(person.run.now) == "S . +10 / . # -10"
+    answers.update({"save first": True, "save": "mine.txt"})
+    person.choose("World", "The cliff")
+    assert person.run.live.gamma == 1 and qlearn.load("mine.txt").cells[4].kind == "wall"
+
+    person.press("k")
+    table, answers["save"], answers["open"] = person.run.q, "run.json", "run.json"
+    person.press("Control-r")
+    person.choose("World", "Tiny")
+    assert person.run.live.gamma == 0.9
+    person.press("Control-o")
+    assert person.run.q == table
+
+
+def test_an_unclear_map_asks_for_a_legend(sit_down, answers, tmp_path):
+    person = sit_down("tiny")
+    answers["open"] = write(tmp_path / "maze.csv", "0,1\n0,3")
+    person.press("Control-o")
+    form = person.side_window()
+    person.type_into(form.entries[0], "1=wall")
+    assert "not a cell" in form.problem["text"]
+    person.type_into(form.entries[0], "1=# 3=+2")
+    assert grid_of(person.run.now) == ". # / . +2"
+
+
+def test_a_large_maze_is_painted_as_an_image(sit_down):
+    person = sit_down("tiny")
+    person.choose("World", "Random maze…")
+    form = person.side_window()
+    person.type_into(form.entries[0], "101")
+    person.press("k")
+    assert person.run.now.rows == 101 and person.board.is_image
+    check_picture(person)
+
+
+def test_exports(sit_down, answers, tmp_path):
+    person = sit_down("tiny")
+    person.press("k")
+    labels = ("Grid as SVG…", "Curve as SVG…", "Values, policy and Q as CSV…", "Episodes as CSV…")
+    for label, start in zip(labels, ("<svg", "<svg", "row,column", "episode,")):
+        answers["save"] = "out"
+        person.choose("File", "Export", label)
+        assert (tmp_path / "out").read_text("utf-8").startswith(start)
+
+
+def test_a_lab_opens_its_world_and_copies_its_starter(sit_down, answers):
+    person = sit_down()
+    person.choose("Help", "Lab 2*")
+    answers["save"] = "mine.py"
+    person.click(person.side_window().buttons["Copy the starter file…"])
+    person.click("Step")
+    assert person.run.world.title == "The cliff" and "mine.py, line" in person.screen.why.get()
+    person.choose("Learner", "Check this code…")
+    page = person.side_window().page
+    person.wait_for(lambda: "learn is not written yet" in page.get())
+    person.choose("Help", "Lab 3*")
+    assert person.run.code.name == "q"
+
+
+def test_a_learners_number_becomes_a_field(sit_down):
+    need("dyna_q")
+    person = sit_down("tiny")
+    person.press("n", "n")
+    person.choose("Learner", "Built-in learner", "Dyna-Q")
+    person.type_into(person.screen.settings.fields["planning_steps"], "30")
+    assert person.run.learner.planning_steps == 30
+
+
+def test_an_experiment_and_the_command_that_repeats_it(sit_down, qgrid):
+    person = sit_down("cliff", epsilon="0.2")
+    person.press("F6")
+    compare = person.side_window()
+    person.type_into(compare.runs, "3")
+    person.wait_for(lambda: "finished" in compare.progress["text"])
+    repeated = qgrid(*compare.command_line.get().split()[2:], "--json").data["series"]
+    assert [s["mean_return"] for s in repeated] == [
+        s.returns.mean for s in compare.experiment.series
+    ]
+    person.type_into(compare.runs, "1000000")
+    person.click(compare.start_button)
+    person.wait_for(lambda: "cancelled" in compare.progress["text"])
+
+
+def descendants(widget):
+    for child in widget.winfo_children():
+        if child.winfo_ismapped() and child.winfo_class() != "Menu":
+            yield child
+            yield from descendants(child)
+
+
+@pytest.mark.parametrize("dpi", [96, 192])
+@pytest.mark.parametrize("larger", [0, 5])
+def test_everything_fits_the_screen(sit_down, dpi, larger):
+    person = sit_down(prepare=lambda root: root.tk.call("tk", "scaling", dpi / 72))
+    person.press(*["Control-plus"] * larger)
+    root, screen = person.root, person.screen
+    assert root.winfo_width() <= root.winfo_screenwidth()
+    assert root.winfo_height() <= root.winfo_screenheight() - 60
+    assert screen.board.winfo_width() > screen.side.winfo_width()
+    for widget in [*screen.strip.winfo_children(), *screen.palette.winfo_children()]:
+        assert widget.winfo_width() >= widget.winfo_reqwidth()
+        assert widget.winfo_height() >= widget.winfo_reqheight()
+    root.tk.call("tk", "scaling", 96 / 72)
+
+
+def test_a_dark_desktop_gives_no_white_on_white(sit_down):
+    def darken(root):
+        root.option_add("*foreground", "white", "userDefault")
+        root.option_add("*background", "black", "userDefault")
+
+    person = sit_down(prepare=darken)
+    for widget in descendants(person.root):
+        if widget.winfo_class() in ("Label", "Text", "TLabel") and str(widget["foreground"]):
+            ink, paper = (sum(widget.winfo_rgb(widget[o])) for o in ("foreground", "background"))
+            assert abs(ink - paper) > 60_000
+
+
+def test_a_short_monkey(sit_down, tmp_path):
+    assert play(sit_down(), events=1500, seed=1, folder=tmp_path) > 0
+
+
+def test_a_real_mouse_and_keyboard_through_xdotool(sit_down):
+    if sys.platform != "linux" or not shutil.which("xdotool") or not shutil.which("Xvfb"):
+        cannot("Xvfb and xdotool")
+    person = sit_down("tiny")
+
+    def xdotool(row, column, *words):
+        x, y = person.board.layout.centre(row * 3 + column)
+        at = (int(person.board.winfo_rootx() + x), int(person.board.winfo_rooty() + y))
+        subprocess.run(["xdotool", "mousemove", *map(str, at), *words], check=True)
+
+    xdotool(1, 0, "click", "1")
+    xdotool(1, 1, "click", "3")
+    xdotool(0, 1, "key", "k")
+    person.wait_for(lambda: person.run.steps == 10_000)
+    assert grid_of(person.run.now) == "S . +10 / # +10 -10"
+    subprocess.run(["xdotool", "mousemove", "1023", "767"], check=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it finds the window with xdotool")
+def test_the_launcher_opens_a_window_and_ctrl_c_closes_it(screen):
+    if not shutil.which("xdotool"):
+        cannot("xdotool")
+    with subprocess.Popen([sys.executable, PROJECT / "qgrid.py"], stderr=subprocess.PIPE) as app:
+        subprocess.run(["xdotool", "search", "--sync", "--name", "Rooms - qgrid"], timeout=60)
+        time.sleep(0.1)
+        app.send_signal(2)
+        assert (app.wait(30), app.stderr.read()) == (0, b"")
