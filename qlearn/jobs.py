@@ -6,6 +6,7 @@ simply finishes it; the window gives it a little time between frames, and so nev
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import islice
 from time import perf_counter
@@ -22,6 +23,11 @@ def finish(job: Job[T]) -> T:
         except StopIteration as end:
             result: T = end.value
             return result
+
+
+def collect_garbage_seldom() -> None:
+    """A large world is a million small objects, and looking through them all stalls a frame."""
+    gc.set_threshold(100_000, 50, 100)
 
 
 class Background(Generic[T]):

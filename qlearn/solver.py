@@ -8,6 +8,7 @@ are slow to settle the current policy is evaluated outright. See docs/solving.md
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from qlearn.jobs import Job, finish, pieces, spread
 from qlearn.planning.evaluate import (
@@ -28,9 +29,17 @@ from qlearn.planning.improve import (
     way_out,
 )
 from qlearn.planning.model import Model, modelling
-from qlearn.world import World, letters
+from qlearn.world import ANY_START, World, letters
 
-Row = tuple[int, int, int, int, int, float, float, float, float]  # state, landings, rewards
+Row = tuple[Any, ...]  # a state, where its four directions lead, and what they pay
+
+
+@dataclass
+class Band:
+    """States that are about equally far from a prize."""
+
+    rows: list[Row]
+    moving: bool = True
 
 
 @dataclass(repr=False)
@@ -74,13 +83,12 @@ def solving(model: Model) -> Job[Solution]:
     gamma, slip = model.world.settings.gamma, model.world.settings.slip
     resting = yield from resting_places(model)
     values = yield from _too_low(model, resting)
-    rows = yield from _outward(model)
+    bands = yield from _outward(model)
     patience = 12 + (model.sweeps_worth_trying() if slip else 0)
 
     sweeps = 0
     evaluated: list[int] = []
-    # Some sweeps run inward, to carry a large far reward past a small near one.
-    while (yield from _sweep(model, rows[::-1] if sweeps % 4 == 3 else rows, values)):
+    while (yield from _sweep(model, bands, values, sweeps)):
         sweeps += 1
         if sweeps % patience == 0:
             policy, better = yield from improving(model, values, resting)
@@ -124,45 +132,58 @@ def _too_low(model: Model, resting: set[int]) -> Job[list[float]]:
     return (yield from evaluating(model, policy)) if worst_step else zeros
 
 
-def _outward(model: Model) -> Job[list[Row]]:
+def _outward(model: Model) -> Job[list[Band]]:
     """The states, nearest to a prize first, each with all that a sweep needs."""
     states = model.world.states
     prizes = [state for state in states if max(model.rewards[state]) > 0] or model.ends
     yield
     order = yield from spread(prizes, model.sources.__getitem__)
-    rows: list[Row] = []
-    for piece in pieces(dict.fromkeys(order + states), 2000):
-        rows += [
-            (state, *model.landings[state], *model.rewards[state])  # type: ignore[misc]
-            for state in piece
-            if model.rewards[state]
-        ]
+    bands = []
+    for piece in pieces(dict.fromkeys(order + states), 500):
+        rows = [(s, *model.landings[s], *model.rewards[s]) for s in piece if model.rewards[s]]
+        bands.append(Band(rows))
         yield
-    return rows
+    return bands
 
 
-def _sweep(model: Model, rows: list[Row], values: list[float]) -> Job[bool]:
+def _sweep(model: Model, bands: list[Band], values: list[float], number: int) -> Job[bool]:
+    """Go once through the bands. Is there more to do?"""
+    # Bands that have come to rest are looked at only now and then, and before stopping.
+    everywhere = number % 8 == 0 or not any(band.moving for band in bands)
+    # Some sweeps run inward, to carry a large far reward past a small near one.
+    inward = number % 4 == 3
+    neighbour_moved = skipped = False
+    for band in reversed(bands) if inward else bands:
+        if everywhere or band.moving or neighbour_moved:
+            rows = band.rows[::-1] if inward else band.rows
+            band.moving = neighbour_moved = _raise_values(model, rows, values)
+            yield
+        else:
+            skipped = True
+    before = values[ANY_START]
+    model.fill_any_start(values)
+    starts_moved = values[ANY_START] - before > tie_tolerance(model) / 1000 * abs(before)
+    return starts_moved or skipped or any(band.moving for band in bands)
+
+
+def _raise_values(model: Model, rows: list[Row], values: list[float]) -> bool:
     """Raise each value to that of its best move, in place. Did any change matter?"""
     gamma = model.world.settings.gamma
     sideways = model.world.settings.slip / 2
     ahead = 1 - model.world.settings.slip
     noticeable = tie_tolerance(model) / 1000
     changed = False
-    for piece in pieces(rows, 2000):
-        for state, to_n, to_e, to_s, to_w, pay_n, pay_e, pay_s, pay_w in piece:
-            north = pay_n + gamma * values[to_n]
-            east = pay_e + gamma * values[to_e]
-            south = pay_s + gamma * values[to_s]
-            west = pay_w + gamma * values[to_w]
-            # North and south slip the same two ways, so only the better one is weighed.
-            along = ahead * (north if north > south else south) + sideways * (east + west)
-            across = ahead * (east if east > west else west) + sideways * (north + south)
-            value = along if along > across else across
-            if value > values[state]:
-                if not changed:
-                    changed = value - values[state] > noticeable * abs(value)
-                values[state] = value
-        yield
-    before = values[-1]
-    model.fill_any_start(values)
-    return changed or values[-1] - before > noticeable * abs(before)
+    for state, to_n, to_e, to_s, to_w, pay_n, pay_e, pay_s, pay_w in rows:
+        north = pay_n + gamma * values[to_n]
+        east = pay_e + gamma * values[to_e]
+        south = pay_s + gamma * values[to_s]
+        west = pay_w + gamma * values[to_w]
+        # North and south slip the same two ways, so only the better one is weighed.
+        along = ahead * (north if north > south else south) + sideways * (east + west)
+        across = ahead * (east if east > west else west) + sideways * (north + south)
+        value = along if along > across else across
+        if value > values[state]:
+            if not changed:
+                changed = value - values[state] > noticeable * abs(value)
+            values[state] = value
+    return changed

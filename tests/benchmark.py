@@ -14,12 +14,14 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 from random import Random
 from time import perf_counter, process_time
 
 import qlearn
 from qlearn.cells import FLOOR, START, WALL, Cell
+from qlearn.jobs import collect_garbage_seldom
 from qlearn.pictures.views import VIEWS
 from qlearn.plugins.learner_code import built_in_learners
 from tests.gui.display import Person, display
@@ -140,9 +142,7 @@ def part_solver(arguments):
         "field, slip 0.2": lambda side: field(side, slip=0.2),
         "lake, slip 2/3": lambda side: lake(side, slip=2 / 3),
     }.items():
-        show(
-            f"  {name}", *(f"{seconds(lambda w=make(side): qlearn.solve(w)):.3f}" for side in SIDES)
-        )
+        show(f"  {name}", *(f"{seconds(partial(qlearn.solve, make(side))):.3f}" for side in SIDES))
 
 
 def part_files(arguments):
@@ -218,6 +218,7 @@ def idle(person, duration):
 
 
 def flat_out(side, folder):
+    collect_garbage_seldom()  # as the launcher does
     qlearn.save_map(field(side), folder / "window.txt")
     person = Person(folder / "window.txt")
     person.screen.strip.slider.set(0)
@@ -252,8 +253,8 @@ def part_window(arguments):
             name = person.screen.tabs.tab(tab, "text")
             note(f"of the headless rate, {name} tab open", f"{shown / headless:.0%}")
 
-        def click(person=person, cells=iter(range(9))):
-            person.mouse("<Button-1>", 5, next(cells))
+        def click(column, person=person):
+            person.mouse("<Button-1>", 5, column)
             person.mouse("<ButtonRelease-1>", 5, 0)
             person.wait_for(
                 lambda: not person.window.pacer.frame and not person.window.pacer.is_stale
@@ -261,7 +262,7 @@ def part_window(arguments):
 
         note(
             "ms from a click to the finished picture",
-            f"{sorted(seconds(click) for _ in range(5))[2] * 1000:.0f}",
+            f"{sorted(seconds(partial(click, n)) for n in range(5))[2] * 1000:.0f}",
         )
         person.click("Start")
         person.press(*"s" * 20)

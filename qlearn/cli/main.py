@@ -13,6 +13,7 @@ from importlib import import_module
 from qlearn.cli.flags import Parser
 from qlearn.cli.result import BAD_INPUT, INTERRUPTED, LEARNER_FAULT, Result, tell
 from qlearn.errors import InputError, LearnerFault, nearest
+from qlearn.jobs import collect_garbage_seldom
 from qlearn.mazes import blank
 from qlearn.options import UnknownOption, apply_options
 from qlearn.text import quote
@@ -32,6 +33,7 @@ def main(words: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot take every title
             stream.reconfigure(errors="backslashreplace")
 
+    collect_garbage_seldom()
     as_json = "--json" in words
     try:
         result = _perform(words, as_json)

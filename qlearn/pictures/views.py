@@ -98,10 +98,11 @@ class Shading:
     tint: Tint
 
     def fills(self, cells: slice) -> list[str]:
-        kinds = self.scene.world.cells[cells]
-        fixed = {cell: own_colour(cell) for cell in set(kinds)}
         tints = self.tint.colour_all(self.numbers[cells])
-        return [fixed[cell] or tint for cell, tint in zip(kinds, tints)]
+        return [
+            tint if cell.kind == "floor" else own_colour(cell) or tint
+            for cell, tint in zip(self.scene.world.cells[cells], tints)
+        ]
 
     def look(self, state: int, with_numbers: bool) -> Look:
         scene, world = self.scene, self.scene.world
@@ -152,10 +153,7 @@ def shading(scene: Scene, view: str) -> Job[Shading]:
         cells = slice(start, start + 4000)
         part = VIEWS[view].numbers(scene, cells)
         numbers += part
-        kinds = scene.world.cells[cells]
-        shown = [number for number, cell in zip(part, kinds) if cell.kind in STANDABLE]
-        if view == "q":
-            shown += map(min, scene.q[cells])
-        low, high = min(low, *shown, 0.0), max(high, *shown, 0.0)
+        low = min(low, min(map(min, scene.q[cells]) if view == "q" else part))
+        high = max(high, max(part))
         yield
     return Shading(scene, view, numbers, Tint(low, high, VIEWS[view].colour))

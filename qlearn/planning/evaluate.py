@@ -91,6 +91,11 @@ def paid_states(model: Model, chain: Chain, gamma: float) -> Job[list[int]]:
     return [state for state in stops if state in is_paid] + [s for s in paid if s in trapped]
 
 
+def _sweeps(model: Model, chain: Chain) -> int:
+    # These sweeps are three times as slow as the solver's; with no branches, one or two will do.
+    return 3 + (model.sweeps_worth_trying() // 3 if chain.branches else 0)
+
+
 def chain_values(
     model: Model, chain: Chain, gamma: float, outright: bool = False
 ) -> Job[list[float]]:
@@ -103,8 +108,9 @@ def chain_values(
             onward = chain.onward[state].items()
             links[state] = {to: discount * chance for to, chance in onward if to in is_paid}
         yield
-    sweeps = 3 + (model.sweeps_worth_trying() if chain.branches and not outright else 0)
-    solved = yield from solve_equations(links, dict(chain.pay), sweeps)
+    solved = yield from solve_equations(
+        links, dict(chain.pay), 0 if outright else _sweeps(model, chain)
+    )
     values = model.blank_values()
     for state, value in solved.items():
         values[state] = value
@@ -177,8 +183,7 @@ def _visits(model: Model, chain: Chain) -> Job[dict[int, float]]:
             links[state] = {source: chain.onward[source][state] for source in sources}
             constants[state] = start.get(state, 0.0)
         yield
-    sweeps = 3 + (model.sweeps_worth_trying() if chain.branches else 0)
-    return (yield from solve_equations(links, constants, sweeps, negligible=1e-17))
+    return (yield from solve_equations(links, constants, _sweeps(model, chain), negligible=1e-17))
 
 
 def _visits_within(model: Model, chain: Chain, cap: int) -> Job[dict[int, float] | None]:

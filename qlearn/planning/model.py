@@ -66,7 +66,7 @@ class Model:
 
     def sweeps_worth_trying(self) -> int:
         """About how many sweeps cost as much as solving the equations outright."""
-        return int(3 * self.open_squares**0.5)
+        return int(self.open_squares**0.7)
 
 
 def modelling(world: World) -> Job[Model]:
