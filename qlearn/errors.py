@@ -26,8 +26,12 @@ class LearnerFault(Exception):
     def place(self) -> str:
         return f"{self.file}, line {self.line}" if self.line else self.file
 
+    @property
+    def headline(self) -> str:
+        return f"{self.place}: {self.problem}" if self.place else self.problem
+
     def __str__(self) -> str:
-        lines = [f"{self.place}: {self.problem}" if self.place else self.problem]
+        lines = [self.headline]
         if self.code:
             lines.append(f"    {self.code}")
         if self.inputs:

@@ -37,7 +37,7 @@ def commands(text):
 def open_without_a_screen(arguments):
     bench = Bench(open_world(arguments.world or "rooms"), arguments.learner, arguments.options)
     if arguments.planner:
-        bench.pick_planner(Path(arguments.planner).resolve())
+        bench.code.pick_planner(Path(arguments.planner).resolve())
     assert bench.fault is None
     return window.Result()
 

@@ -25,7 +25,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 LAST_RESORT = 4.0  # seconds that a worker may ignore the watchdog before it is ended
-MOST_WORKERS = 60  # Windows can wait on no more
+MOST_WORKERS = 64
 CRASHED = "this ended its whole process, or hung where it could not be interrupted."
 
 

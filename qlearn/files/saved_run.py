@@ -14,7 +14,7 @@ from qlearn.errors import InputError
 from qlearn.files.disk import LARGEST_FILE, write_text
 from qlearn.files.map_reader import parse_map
 from qlearn.files.map_writer import map_text
-from qlearn.plugins.learner_code import LearnerCode
+from qlearn.plugins.learner_code import LearnerCode, built_in_name
 from qlearn.run import Run
 from qlearn.settings import LARGEST_REWARD
 from qlearn.table import Table, is_finite
@@ -86,10 +86,15 @@ class SavedRun:
         notes = []
         run.other_learner = self.earlier_learner
         if self.learner["name"] != code.name or self.learner["source"] != code.text:
-            run.other_learner = self.earlier_learner or self.learner
-        if set(vars(run.learner)) - {"q", "settings", "rng", *code.tunable} or hasattr(
-            run.learner, "end_episode"
-        ):
+            is_ours = self.earlier_learner and built_in_name(self.learner["name"])
+            run.other_learner = self.earlier_learner if is_ours else self.learner
+        private = set(getattr(run.learner, "__dict__", ())) - {
+            "q",
+            "settings",
+            "rng",
+            *code.tunable,
+        }
+        if private or hasattr(run.learner, "end_episode"):
             notes.append(f"Q is restored, but {code.name}'s private memory starts afresh.")
         return run, notes
 

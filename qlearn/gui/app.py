@@ -32,7 +32,7 @@ def open_window(
         if not Path(planner).is_file():
             raise InputError(f"There is no file {planner}.")
         with bench.catching():
-            bench.pick_planner(Path(planner).resolve())
+            bench.code.pick_planner(Path(planner).resolve())
 
     root = new_root()
     window = Window(root, bench)

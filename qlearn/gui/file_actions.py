@@ -133,7 +133,8 @@ class FileActions:
             self._pick(path, as_planner="\ndef sweep(" in text)
 
     def _pick(self, path: Path, as_planner: bool) -> None:
-        (self.bench.pick_planner if as_planner else self.bench.pick_learner)(path.resolve())
+        code = self.bench.code
+        (code.pick_planner if as_planner else code.pick_learner)(path.resolve())
 
     def show_saved_code(self) -> None:
         saved = self.bench.run.other_learner
@@ -158,8 +159,8 @@ class FileActions:
             )
 
         if (world := catalogue.lab_world(page.path)) and self.may_discard():
-            self.bench.picked = None  # a lab begins with Q-learning, not the last lab's homework
-            self.bench.open(open_world(world), {})
+            # A lab begins with Q-learning, not with the last lab's homework.
+            self.bench.open(open_world(world), {}, keep_learner=False)
         starter = catalogue.lab_starter(page.path)
         buttons = {"Copy the starter file…": partial(copy_starter, starter)} if starter else {}
         Reader(self.theme, page.title, from_markdown(read_text(page.path)), buttons)

@@ -19,14 +19,14 @@ SHIFT = 0x1
 
 def bind_keys(window: Window) -> None:
     window.root.bind("<Key>", partial(_pressed, window, False))
-    window.root.bind(
-        f"<{platform.command_key(window.root)[0]}-Key>", partial(_pressed, window, True)
-    )
+    window.root.bind(f"<{platform.command_key(window.root)}-Key>", partial(_pressed, window, True))
 
 
 def _pressed(window: Window, with_control: bool, event: tk.Event[tk.Misc]) -> None:
     widget, board, state = event.widget, window.screen.board, int(event.state)
     key = SAME_KEYS.get(event.keysym.lower(), event.keysym.lower())
+    if not isinstance(widget, tk.Misc):  # Tk's own copy of the menu bar
+        return
     if with_control:
         key = "y" if key == "z" and state & SHIFT else key
     elif state & platform.modifier_mask(board):

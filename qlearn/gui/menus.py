@@ -62,7 +62,7 @@ def all_menus(window: Window) -> list[Item]:
         Item("Random maze…", partial(files.new_world, True)),
     )
     built_in = tuple(
-        Item(e.title, partial(bench.pick_learner, e.path), "", screen.learner, str(e.path))
+        Item(e.title, partial(bench.code.pick_learner, e.path), "", screen.learner, str(e.path))
         for e in catalogue.learners()
     )
     learner = (
@@ -132,12 +132,9 @@ class MenuBar(tk.Menu):
 
     def _fill(self, menu: tk.Menu, items: list[Item] | tuple[Item, ...]) -> None:
         for item in items:
-            shown = item.key.replace("Ctrl", platform.command_key(self)[1])
-            # macOS would act on a bare key shown in a menu even while it is typed into a field.
-            if platform.system(self) == "aqua" and item.key and shown == item.key:
-                item, shown = item._replace(label=f"{item.label} ({item.key})"), ""
+            label, shown = platform.menu_text(self, item.label, item.key)
             command = partial(self.act, item.command or (lambda: None))
-            options = {"label": item.label, "accelerator": shown, "command": command}
+            options = {"label": label, "accelerator": shown, "command": command}
             if item == LINE:
                 menu.add_separator()
             elif item.items:

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import tkinter as tk
+from collections.abc import Callable
 from contextlib import suppress
 
 
@@ -34,9 +35,17 @@ def wheel(widget: tk.Misc) -> list[str]:
     return ["<Button-4>", "<Button-5>"] if as_buttons else ["<MouseWheel>"]
 
 
-def command_key(widget: tk.Misc) -> tuple[str, str]:
-    """The shortcut key, as Tk binds it and as a menu shows it."""
-    return ("Command", "Command") if system(widget) == "aqua" else ("Control", "Ctrl")
+def command_key(widget: tk.Misc) -> str:
+    return "Command" if system(widget) == "aqua" else "Control"
+
+
+def menu_text(widget: tk.Misc, label: str, key: str) -> tuple[str, str]:
+    """A menu item's label and accelerator."""
+    # macOS acts on an accelerator itself: a second time, before Tk 8.6.13, and even while the
+    # key is being typed into a field. So there the key is only mentioned.
+    if key and system(widget) == "aqua":
+        return f"{label} ({key.replace('Ctrl+', '⌘')})", ""
+    return label, key
 
 
 def modifier_mask(widget: tk.Misc) -> int:
@@ -49,9 +58,9 @@ def text_size(widget: tk.Misc) -> float:
     return 13.0 if system(widget) == "aqua" else 13 * max(1.0, widget.winfo_fpixels("1i") / 96)
 
 
-def handle_quit_menu(root: tk.Tk, close: object) -> None:
+def handle_quit_menu(root: tk.Tk, close: Callable[[], None]) -> None:
     # Command-Q would otherwise end the program without asking about unsaved work.
-    if system(root) == "aqua" and callable(close):
+    if system(root) == "aqua":
         root.createcommand("::tk::mac::Quit", close)
 
 

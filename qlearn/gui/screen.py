@@ -140,7 +140,7 @@ class Screen(ttk.Frame):
 
         counter = activity.counter()
         if activity is bench.learning:
-            counter += f"   Seed {bench.run.world.settings.seed}   {bench.learner_file}"
+            counter += f"   Seed {bench.run.world.settings.seed}   {bench.code.running}"
         self.status.show(counter, *self._message())
         self._show_cell()
         self.learner.set(str(bench.run.code.path))
@@ -154,7 +154,7 @@ class Screen(ttk.Frame):
         if bench.notice.text:
             return bench.notice.text, bench.notice.is_warning
         if bench.fault:
-            return f"Paused. {str(bench.fault).splitlines()[0]}", True
+            return f"Paused. {bench.fault.headline}", True
         if VIEWS[self.view.get()].needs_answer and not bench.solution_for(
             bench.activity.spot().world
         ):

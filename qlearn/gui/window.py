@@ -111,10 +111,10 @@ class Window:
         self.pacer.redraw()
 
     def keep_q(self) -> None:
-        self.bench.keeps_q = self.keeps_q.get()
+        self.bench.code.keeps_q = self.keeps_q.get()
 
     def copy_learner(self) -> None:
-        self.files.copy_code(self.bench.watch.path, "my_learner.py")
+        self.files.copy_code(self.bench.code.learner.path, "my_learner.py")
 
     def test_drive(self) -> None:
         self.bench.test_drive()
@@ -123,7 +123,7 @@ class Window:
     def check(self) -> None:
         from qlearn.gui.check_window import CheckWindow  # here, so that the window opens sooner
 
-        planner, learner = self.bench.planner_watch, self.bench.watch.path
+        planner, learner = self.bench.code.planner, self.bench.code.learner.path
         task = "planner" if planner else learner.stem.removeprefix("my_")
         CheckWindow(self.theme, planner.path if planner else learner, task)
 

@@ -78,9 +78,7 @@ class Person:
         pacer, bench = self.window.pacer, self.bench
 
         def is_idle():
-            bench.analyst.follow(bench.run)
-            analysing = not bench.fault and bench.analyst.is_busy(bench.run)
-            return not (pacer.frame or pacer.is_stale or bench.player.owed or analysing)
+            return not (pacer.frame or pacer.is_stale or bench.player.owed or bench.is_analysing)
 
         self.wait_for(lambda: bench.player.running or is_idle())
 

@@ -296,6 +296,16 @@ def test_a_dark_desktop_gives_no_white_on_white(sit_down):
             assert abs(ink - paper) > 60_000
 
 
+@pytest.mark.parametrize("system", ["aqua", "win32"])
+def test_the_other_platforms_branches_run(sit_down, monkeypatch, system):
+    monkeypatch.setattr("qlearn.gui.platform.system", lambda widget: system)
+    person = sit_down("tiny")
+    person.mouse("<Control-Button-1>", 1, 1)
+    person.press("n", "n", "k")
+    assert person.run.now.cells[4].kind == ("reward" if system == "aqua" else "wall")
+    assert person.run.steps == 10_000
+
+
 def test_a_short_monkey(sit_down, tmp_path):
     assert play(sit_down(), events=1500, seed=1, folder=tmp_path) > 0
 

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from qlearn.files.opening import open_world
-from qlearn.workbench import bench as bench_module
+from qlearn.workbench import code_files
 from qlearn.workbench.bench import Bench
 from tests.helpers import EAST, copy_project, subclass, write
 from tests.tutor.submissions import PLANNER
@@ -18,7 +18,7 @@ ALWAYS_EAST = "def choose(self, state):\n    return 1"
 
 @pytest.fixture
 def path(tmp_path, monkeypatch):
-    monkeypatch.setattr(bench_module, "LOOK_AT_FILES", 0)
+    monkeypatch.setattr(code_files, "LOOK_EVERY", 0)
     return subclass(tmp_path / "mine.py", "pass")
 
 
@@ -52,7 +52,7 @@ def test_saving_restarts_learning_with_the_same_seed(path):
 
 def test_q_can_be_kept_instead(path):
     bench = running(path)
-    bench.keeps_q = True
+    bench.code.keeps_q = True
     save(bench, path, ALWAYS_EAST)
     assert bench.run.q[1][EAST] == 10 and "choose" in vars(type(bench.run.learner))
 
@@ -88,10 +88,18 @@ def test_a_file_that_is_broken_from_the_start_is_still_watched(path):
     assert bench.run.learner.depth == 3
 
 
+def test_a_saved_run_carries_on_when_its_own_learner_is_chosen(path):
+    running(path).desk.save(path.with_name("run.json"), with_learning=True)
+    bench = Bench(open_world("run.json"))
+    assert bench.run.code.name == "q" and "never runs code" in bench.notice.text
+    bench.code.pick_learner(path)
+    assert (bench.run.code.name, bench.run.steps, bench.run.q[1][EAST]) == ("mine.py", 2, 10)
+
+
 def test_a_planner_reloads_and_fails_in_the_same_way(path):
     bench = running(path)
     planner = write(path.with_name("plan.py"), PLANNER)
-    bench.pick_planner(planner)
+    bench.code.pick_planner(planner)
     save(bench, planner, text=PLANNER.replace("max(worth)", "max(wroth)"))
     with bench.catching():
         bench.step()
