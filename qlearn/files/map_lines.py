@@ -17,6 +17,7 @@ MOVING_AI_KEYS = ("type", "height", "width", "map")
 TAKE_WORDS = ("title", "about", "explore", "learner", "type", "jump")
 KEYS = (*RULES, *MAP_KEYS, *MOVING_AI_KEYS)
 MOST_LINES = 100_000  # room for a jump from every cell
+MOST_GRID_TEXT = 2 * LARGEST_SIDE**2 * 30  # characters: two grids of the longest numbers
 
 WITH_SIGN = re.compile(r"([A-Za-z][A-Za-z0-9_ -]{0,40}?)[ \t]*[:=][ \t,;]*(.*)")
 WITHOUT_SIGN = re.compile(r"([A-Za-z_]{3,40})(?:[ \t,;]+(.*))?")
@@ -55,6 +56,8 @@ def sort_lines(text: str) -> SortedLines:
             if sum(len(rows) for rows in result.grids) > 4 * LARGEST_SIDE + 100:
                 raise LineError(line.number, f"a map can have at most {LARGEST_SIDE} rows.")
     result.grids[-1] += padding
+    if sum(len(line.text) for grid in result.grids for line in grid) > MOST_GRID_TEXT:
+        raise InputError(f"a map can have at most {LARGEST_SIDE} rows and {LARGEST_SIDE} columns.")
     return result
 
 

@@ -13,14 +13,18 @@ from qlearn.files.legends import FAMILIES, MOVING_AI, Legend
 
 ALPHABETS = [set("#XSCH.0"), *(set(family.legend) for family in (*FAMILIES, MOVING_AI))]
 CELL_WORDS = {"START", "GOAL", "WALL", "END", "EXIT", "FINISH", "ROBOT", "FLOOR", "CLIFF", "MUD"}
+MOST_LINES = 20  # at each end
 
 
 def take_prose(grid: list[Line], legend: Legend) -> list[str]:
     """Remove the lines of prose above and below a grid, and return those above."""
     above = []
     for end in (0, -1):
-        while len(filled := [line for line in grid if line.text.strip(SEPARATORS)]) > 1:
-            others = [line.text for line in filled if line is not filled[end]]
+        for _ in range(MOST_LINES):
+            filled = [line for line in grid if line.text.strip(SEPARATORS)]
+            others = [line.text for line in filled if line is not filled[end]][: 2 * MOST_LINES]
+            if not others:
+                break
             plainest = min(others, key=lambda text: len(set(re.findall(r"[^\W\d_]", text))))
             text = filled[end].text
             if text.startswith((",", ";")) or not _is_prose(unwrap(text), plainest, legend):

@@ -23,6 +23,7 @@ from qlearn.world import World
 FORMAT = "qgrid run"
 VERSION = 1
 LARGEST_COUNT = 10**15
+MOST_PARTS = 2_000_000  # a real file has under a million; many more would fill the memory
 
 
 def save_run(run: Run, path: str | PathLike[str]) -> None:
@@ -100,6 +101,8 @@ class SavedRun:
 
 
 def parse_run(text: str, name: str) -> SavedRun:
+    if sum(map(text.count, "[{,")) > MOST_PARTS:
+        raise InputError(f"{name} is damaged, or too large to be a saved run.")
     try:
         content = json.loads(text)
     except (ValueError, RecursionError):

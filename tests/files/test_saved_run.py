@@ -71,6 +71,7 @@ def test_opening_says_when_private_memory_starts_afresh():
     [
         (lambda text: text[:900], "cut short"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: '{"a": [' + "[]," * 2_000_000, "too large"),
         (lambda text: '{"a": 1}', "not a run"),
         (lambda text: '{"a":' * 100_000, "damaged"),
         (lambda text: text.replace('"steps": 300', '"steps": -3'), "damaged"),
