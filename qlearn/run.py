@@ -51,7 +51,7 @@ class Run:
         self.curve = Curve()
         self.changed_at = 0  # the step at which the world last changed
         self.old_moves = ""  # each cell's best move just before then, as a letter; - if none
-        self.other_learner: dict[str, str] | None = None  # inert text from a saved run
+        self.earlier_learners: list[dict[str, str]] = []  # inert text, from a saved run
         self._moves = [NOT_WORKED_OUT] * len(world.cells)
 
         self.code = load_learner(learner or built_in_name(world.learner) or "q")

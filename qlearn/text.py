@@ -74,6 +74,10 @@ def printable(text: str) -> str:
     return " ".join(re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text).split())
 
 
+def steps_text(mean: float) -> str:
+    return f"{short(mean)} step{'' if short(mean) == '1' else 's'}"
+
+
 def quote(text: str) -> str:
     """Someone's text inside a message, cut if it is long."""
     return repr(text if len(text) <= 30 else text[:27] + "...")

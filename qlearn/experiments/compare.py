@@ -112,7 +112,8 @@ class Experiment:
     def running(self, jobs: int) -> Iterator[None]:
         """Make the runs, yielding after each. They are added up in order, whatever `jobs` is."""
         jobs = min(jobs, self.total)
-        for trial, outcome in in_workers(run_trial, self._trials(), jobs, self.stop):
+        results = in_workers(run_trial, self._trials(), jobs, self.stop, is_wanted=self._is_wanted)
+        for trial, outcome in results:
             series = self.series[trial.series]
             outcome = outcome or Outcome(fault=f"{Path(trial.learner).name}: {CRASHED}")
             if outcome.fault and not series.fault:
@@ -122,6 +123,9 @@ class Experiment:
                 self.steps += outcome.steps
             self.finished = sum(series.runs for series in self.series)
             yield
+
+    def _is_wanted(self, trial: Trial) -> bool:
+        return not self.series[trial.series].fault
 
     def _trials(self) -> Iterator[Trial]:
         # Seed by seed, so that an experiment stopped early is still even-handed.

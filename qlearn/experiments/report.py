@@ -62,33 +62,30 @@ def summary(experiment: Experiment) -> list[str]:
     return [*columns(table), "", "+/- is the 95% interval of the mean.", *notes]
 
 
-def _band(found: list[Point], runs: int) -> list[tuple[float, float, float]]:
-    # Where only a couple of the runs have a value, the band would fill the chart.
-    return [(x, low, high) for x, _, low, high, some in found if some >= min(runs, 5)]
+def _trace(experiment: Experiment, series: Series, most_points: int) -> Trace:
+    # Until most runs have finished an episode, their mean is only that of the lucky ones.
+    found = [point for point in points(experiment, series) if point[4] * 2 > series.runs]
+    found = found[:: ceil(len(found) / most_points) or 1]
+    band = [(x, low, high) for x, _, low, high, _ in found]
+    return Trace(series.label, [point[:2] for point in found], band, series.optimum)
 
 
 def chart(experiment: Experiment, most_points: int = 1000) -> Chart:
     schedule = experiment.schedule
-    every = ceil(len(schedule.checkpoints()) / most_points)
-    traces = [
-        Trace(series.label, [p[:2] for p in found], _band(found, series.runs))
-        for series in experiment.series
-        if not series.fault
-        for found in [points(experiment, series)[::every]]
-    ]
+    traces = [_trace(experiment, s, most_points) for s in experiment.series if not s.fault]
     runs = sorted({series.runs for series in experiment.series if not series.fault}) or [0]
     how_many = count(runs[0], "run") if len(runs) == 1 else f"{runs[0]} to {runs[-1]} runs"
     caption = f"Mean of {how_many}, with its 95% band"
     if schedule.smooth > 1:
         caption += f"; moving average of {schedule.smooth} points"
-    optima = {series.optimum for series in experiment.series if series.optimum is not None}
+    if len({short(trace.optimum) for trace in traces if trace.optimum is not None}) > 1:
+        caption += "; level lines are each series' optimum"
     change = experiment.world.change
     return Chart(
         experiment.world.title or "Comparison",
         schedule.unit.capitalize(),
         MEASURES[schedule.measure],
         traces,
-        optima=sorted({float(short(optimum, 6)) for optimum in optima}),
         marks=[(change.step, "map changes")] if change and schedule.unit == "step" else [],
         caption=caption,
         last_x=schedule.length,

@@ -85,7 +85,8 @@ def _measure(run: Run, schedule: Schedule) -> Outcome:
             break
         if schedule.measure in PER_EPISODE:
             record = run.curve.returns if schedule.measure == "return" else run.curve.lengths
-            curve.append(fsum(record[first:last]) / (last - first) if last > first else None)
+            latest = curve[-1] if curve else None  # it stands until another episode ends
+            curve.append(fsum(record[first:last]) / (last - first) if last > first else latest)
         elif schedule.measure == "total":
             total += fsum(run.curve.returns[first:last])
             curve.append(total + run.episode_return)

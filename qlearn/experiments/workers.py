@@ -73,8 +73,9 @@ def in_workers(
     jobs: int,
     stop: threading.Event,
     fresh_process: bool = False,
+    is_wanted: Callable[[Task], bool] = lambda task: True,
 ) -> Iterator[tuple[Task, Result | None]]:
-    """Yield each task with its result, in order; None if its process died.
+    """Yield each task with its result, in order; None if its process died, or it went unwanted.
 
     Once `stop` is set, only what has already finished is yielded.
     """
@@ -82,6 +83,8 @@ def in_workers(
     closing = threading.Event()
 
     def perform(task: Task) -> Result | None:
+        if not is_wanted(task):
+            return None
         me = threading.get_ident()
         result = None
         with suppress(BrokenProcessPool):

@@ -14,7 +14,7 @@ from qlearn.errors import InputError
 from qlearn.files.disk import LARGEST_FILE, write_text
 from qlearn.files.map_reader import parse_map
 from qlearn.files.map_writer import map_text
-from qlearn.plugins.learner_code import LearnerCode, built_in_name
+from qlearn.plugins.learner_code import LearnerCode
 from qlearn.run import Run
 from qlearn.settings import LARGEST_REWARD
 from qlearn.table import Table, is_finite
@@ -36,7 +36,7 @@ def save_run(run: Run, path: str | PathLike[str]) -> None:
         "map": map_text(replace(run.world, learner="", seed_given=True)).splitlines(),
         "seed_given": run.world.seed_given,
         "learner": {"name": run.code.name, "source": run.code.text},
-        "earlier_learner": run.other_learner,
+        "earlier_learners": run.earlier_learners,
         "steps": run.steps,
         "state": run.state,
         "episode": {"return": run.episode_return, "length": run.episode_length},
@@ -64,7 +64,7 @@ class SavedRun:
 
     world: World
     learner: dict[str, str]
-    earlier_learner: dict[str, str] | None
+    earlier_learners: list[dict[str, str]]
     q: Table
     counters: dict[str, Any]  # by their names in Run
     decayed: dict[str, float]
@@ -85,10 +85,14 @@ class SavedRun:
             run.edit(world)
 
         notes = []
-        run.other_learner = self.earlier_learner
-        if self.learner["name"] != code.name or self.learner["source"] != code.text:
-            is_ours = self.earlier_learner and built_in_name(self.learner["name"])
-            run.other_learner = self.earlier_learner if is_ours else self.learner
+        run.earlier_learners = list(self.earlier_learners)
+        if self.learner["source"].splitlines() != code.text.splitlines():
+            run.earlier_learners.append(self.learner)
+            if self.learner["name"] == code.name or not code.built_in or code.name != "q":
+                notes.append(
+                    f"This run was made with other code than the {code.path.name} that carries it"
+                    " on. That code is kept in it, as text."
+                )
         private = set(getattr(run.learner, "__dict__", ())) - {
             "q",
             "settings",
@@ -151,7 +155,10 @@ def _learner(content: Any) -> dict[str, str]:
 
 
 def _checked(content: dict[str, Any], name: str) -> SavedRun:
-    learner, earlier = _learner(content["learner"]), content["earlier_learner"]
+    learner, earlier = (
+        _learner(content["learner"]),
+        list(map(_learner, content["earlier_learners"])),
+    )
     world, _ = parse_map(_text("\n".join(content["map"])), f"The map in {name}")
     world = replace(world, learner=learner["name"], seed_given=bool(content["seed_given"]))
     size = len(world.cells)
@@ -181,7 +188,7 @@ def _checked(content: dict[str, Any], name: str) -> SavedRun:
         streams.append((version, tuple(words), None if gauss is None else _number(gauss)))
         Random().setstate(streams[-1])  # which checks it
     q = [tuple(map(_number, row)) for row in content["q"]]
-    return SavedRun(world, learner, earlier and _learner(earlier), q, counters, decayed, streams)
+    return SavedRun(world, learner, earlier, q, counters, decayed, streams)
 
 
 def _curve(content: dict[str, Any]) -> Curve:

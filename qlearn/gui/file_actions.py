@@ -137,13 +137,13 @@ class FileActions:
         (code.pick_planner if as_planner else code.pick_learner)(path.resolve())
 
     def show_saved_code(self) -> None:
-        saved = self.bench.run.other_learner
-        if not saved:
+        passage = []
+        for saved in reversed(self.bench.run.earlier_learners):
+            heading = f"{saved['name']}, as saved with this run. It is shown, never run.\n\n"
+            passage += [(heading, "bold"), (saved["source"][:100_000] + "\n", "code")]
+        if not passage:
             raise InputError("No other learner's code came with this run.")
-        heading = f"{saved['name']}, as saved with this run. It is shown, never run.\n\n"
-        Reader(
-            self.theme, "Saved learner", [(heading, "bold"), (saved["source"][:100_000], "code")]
-        )
+        Reader(self.theme, "Saved code", passage)
 
     # Reading
 

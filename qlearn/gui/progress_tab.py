@@ -32,11 +32,12 @@ class ProgressTab(ttk.Frame):
         self.drive_button.pack(side="right", padx=("3p", 0))
         self.picker.pack(side="left", fill="both", expand=True)
         self.chart = ChartCanvas(self, theme)
-        self.summary = Page(self, height=6)
+        self.summary = Page(self)
         self.summary.text.configure(font="small")
-        top.pack(fill="x")
-        self.summary.pack(side="bottom", fill="x")
-        self.chart.pack(fill="both", expand=True)
+        for row, (widget, weight) in enumerate(((top, 0), (self.chart, 2), (self.summary, 1))):
+            widget.grid(row=row, sticky="nsew")
+            self.rowconfigure(row, weight=weight, uniform="share" if weight else "")
+        self.columnconfigure(0, weight=1)
 
     @property
     def which(self) -> str:

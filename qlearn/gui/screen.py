@@ -86,7 +86,7 @@ class Screen(ttk.Frame):
         # Leave room for the title bar, the menu and a task bar.
         width = min(theme.em(WIDTH), root.winfo_screenwidth() - 8)
         height = min(theme.em(HEIGHT), root.winfo_screenheight() - theme.em(2.3) - 60)
-        root.minsize(min(theme.em(NARROWEST), width), min(theme.em(LOWEST - 4), height))
+        root.minsize(min(theme.em(NARROWEST), width), min(theme.em(LOWEST), height))
         if root.state() != "zoomed":
             root.geometry(f"{width}x{height}")
 

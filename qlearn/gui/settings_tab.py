@@ -40,7 +40,7 @@ class SettingsTab(ttk.Frame):
         for row, (name, rule) in enumerate(rules.items()):
             apply = partial(self._apply, name)
             field = choice_box(inside, rule.choices, apply) if rule.choices else ttk.Entry(inside)
-            field.configure(width=9)
+            field.configure(width=8)
             for event in ("<Return>", "<KP_Enter>", "<FocusOut>"):
                 field.bind(event, apply)
             field.bind("<FocusIn>", partial(self._focused, name))
@@ -78,7 +78,7 @@ class SettingsTab(ttk.Frame):
         for name, value in {**run.code.numbers(run.world.tuning), **settings.as_dict()}.items():
             text, note = as_text(value), ""
             if name == "seed" and not run.world.seed_given:
-                text, note = "", f"now {value}"
+                text, note = "", str(value)
             elif name in ("epsilon", "learning_rate") and getattr(run.live, name) != value:
                 note = f"now {short(getattr(run.live, name), 2)}"
             elif name.startswith(("epsilon", "boltzmann")) and not name.startswith(

@@ -141,7 +141,8 @@ class SideWindow(tk.Toplevel):
             x = max(
                 0, min(main.winfo_x() + main.winfo_width(), self.winfo_screenwidth() - width - 8)
             )
-            self.geometry(f"{width}x{height}+{x}+{max(0, main.winfo_y())}")
+            y = max(0, min(main.winfo_y(), self.winfo_screenheight() - height - 70))
+            self.geometry(f"{width}x{height}+{x}+{y}")
         else:
             x, y = main.winfo_width() // 4, main.winfo_height() // 4
             self.geometry(f"+{main.winfo_rootx() + x}+{main.winfo_rooty() + y}")

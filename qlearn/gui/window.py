@@ -86,6 +86,7 @@ class Window:
                 self._stroke_has_begun |= desk.paint(paint, self._stroke_has_begun)
 
     def undo(self) -> None:
+        self._stroke_has_begun = False  # if a drag goes on, that is a new edit
         with self.bench.editing() as desk:
             desk.undo()
 

@@ -68,7 +68,10 @@ def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) 
     if look.jump is not None:
         colour, label = colours.JUMP, signed(look.jump, 5)
     elif look.cell.kind == "mud":
-        colour, label = colours.MUD, "mud " * (size > 6 * small) + signed(look.cell.value, 5)
+        colour, label = (
+            colours.MUD,
+            "mud " * (size > 6 * small and not look.wedges) + signed(look.cell.value, 5),
+        )
     else:
         colour, label = colours.ROBOT, "S"
     width = max(2, round(min(size / 24, small / 4)))
@@ -112,8 +115,8 @@ def _wedges(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
     ]
     height = min(font * 1.15, max(size / 7.5, font * 0.66))
     for (down, across), number in zip(OFFSETS, look.wedge_numbers):
-        place = (centre[0] + across * size * 0.29, centre[1] + down * size * 0.35)
-        room = max(4, int(size * 0.42 / (height * LETTER_WIDTH)))
+        place = (centre[0] + across * size * 0.28, centre[1] + down * size * 0.35)
+        room = max(4, int(size * 0.4 / (height * LETTER_WIDTH)))
         is_best = number == max(look.wedge_numbers) != min(look.wedge_numbers)
         colour = colours.INK if is_best else colours.ARROW
         shapes.append(text(*place, fit(number, room), height, colour, bold=is_best and room > 4))

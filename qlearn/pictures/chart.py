@@ -27,6 +27,7 @@ class Trace(NamedTuple):
     label: str
     points: Sequence[Point]
     band: Sequence[tuple[float, float, float]] = ()  # x, low, high
+    optimum: float | None = None
 
 
 @dataclass
@@ -35,10 +36,13 @@ class Chart:
     x_label: str
     y_label: str
     traces: Sequence[Trace]
-    optima: Sequence[float] = ()
     marks: Sequence[tuple[float, str]] = ()
     caption: str = ""
     last_x: float = 1
+
+    @property
+    def optima(self) -> list[float]:
+        return [trace.optimum for trace in self.traces if trace.optimum is not None]
 
 
 class Axes(NamedTuple):
@@ -58,7 +62,7 @@ class Axes(NamedTuple):
 
 def y_range(chart: Chart) -> tuple[float, float, bool]:
     """The values to show, and whether any are left out: a wild start must not flatten the rest."""
-    every = [y for trace in chart.traces for _, y in trace.points] + list(chart.optima)
+    every = [y for trace in chart.traces for _, y in trace.points] + chart.optima
     later = [y for trace in chart.traces for _, y in trace.points[len(trace.points) // 10 :]]
     later = [*later, *chart.optima] or [0.0, 1.0]
     reach = 1.5 * max(max(later) - min(later), *map(abs, later)) or inf
@@ -128,17 +132,22 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
 
 def _annotations(chart: Chart, axes: Axes, font: float) -> list[Shape]:
     shapes = []
-    labelled = inf
-    for optimum in chart.optima:
-        y = axes.at(0, optimum)[1]
-        shapes.append(Shape("line", (axes.left, y, axes.right, y), colours.INK, dash=(4, 4)))
-        label = f"optimal mean {short(optimum, 3)}"
-        if labelled - y > 1.3 * font:
-            labelled, left = y, axes.right - 0.95 * text_width(label, font)
-            shapes.append(
-                Shape("rectangle", (left, y - 1.3 * font, axes.right, y - 2), colours.PAPER)
-            )
-            shapes.append(text(axes.right, y - 0.75 * font, label, font, anchor="e"))
+    shared = len(set(map(short, chart.optima))) == 1
+    for number, trace in enumerate(chart.traces):
+        if trace.optimum is not None:
+            y, colour = axes.at(0, trace.optimum)[1], colours.INK if shared else _colour(number)
+            shapes.append(Shape("line", (axes.left, y, axes.right, y), colour, dash=(4, 4)))
+            if shared:
+                label = f"optimal mean {short(trace.optimum, 3)}"
+                box = (
+                    axes.right - 0.95 * text_width(label, font),
+                    y - 1.3 * font,
+                    axes.right,
+                    y - 2,
+                )
+                shapes.append(Shape("rectangle", box, colours.PAPER))
+                shapes.append(text(axes.right, y - 0.75 * font, label, font, anchor="e"))
+                break
     free_from = axes.left
     for at, label in chart.marks:
         x = axes.at(min(at, axes.last_x), axes.low)[0]

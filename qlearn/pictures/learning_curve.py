@@ -21,9 +21,9 @@ def learning_curve(run: Run, which: str, optimum: Outlook | None) -> Chart:
     curve = run.curve
     if which == "share":
         marks = [(step, what) for step, _, what in curve.marks]
-        trace = Trace("", [(step, 100 * share) for step, share in curve.shares])
+        trace = Trace("", [(step, 100 * share) for step, share in curve.shares], optimum=100)
         label = "Optimal cells, %"
-        return Chart(run.world.title, "Step", label, [trace], [100], marks, last_x=run.steps)
+        return Chart(run.world.title, "Step", label, [trace], marks, last_x=run.steps)
 
     means = curve.means(of_lengths=which == "length")
     width = max(1, len(means) // 30)
@@ -37,8 +37,7 @@ def learning_curve(run: Run, which: str, optimum: Outlook | None) -> Chart:
         run.world.title,
         "Episode",
         MEASURES[which],
-        [trace],
-        [] if best is None else [best],
+        [trace._replace(optimum=best)],
         [(episode, what) for _, episode, what in curve.marks],
         caption=f"Moving average of {averaged:,} episodes" if averaged > 1 else "",
         last_x=run.episodes,

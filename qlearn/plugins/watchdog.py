@@ -13,6 +13,8 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import FrameType
+from typing import Any
 
 PATIENCE = 2.0  # seconds, for one call of a learner's method
 TICK = 0.2
@@ -20,6 +22,27 @@ TICK = 0.2
 
 class Stuck(BaseException):
     """Not an Exception, so that a student's `except Exception` lets it through."""
+
+
+class StillStuck(Stuck):
+    """For a loop whose bare `except:` swallowed the first one.
+
+    Python creates this in the stuck thread, which is our chance to set a trace function there.
+    That raises again on the very next line: the `except:` itself, which nothing guards.
+    """
+
+    def __init__(self) -> None:
+        def raise_again(frame: FrameType, event: str, argument: object) -> Any:
+            if event == "line":
+                raise Stuck
+            return raise_again
+
+        for frame, _ in traceback.walk_stack(sys._getframe(1)):
+            module = frame.f_globals.get("__name__", "")
+            if module.startswith("qlearn.") and not module.startswith("qlearn.learner"):
+                break
+            frame.f_trace = raise_again
+        sys.settrace(lambda frame, event, argument: None)
 
 
 @dataclass
@@ -50,6 +73,7 @@ def watching(progress: Callable[[], object], patience: float = PATIENCE) -> Iter
         yield
         return
     watch = _watches[me] = Watch(progress, patience)
+    tracer = sys.gettrace()
     _wanted.set()
     try:
         yield
@@ -58,6 +82,7 @@ def watching(progress: Callable[[], object], patience: float = PATIENCE) -> Iter
             del _watches[me]
             if watch.fired:
                 _raise_in(me, None)  # withdraw it, in case the block ended just in time
+                sys.settrace(tracer)
 
 
 def _patrol() -> None:
@@ -72,8 +97,8 @@ def _patrol() -> None:
                 watch.idle = watch.idle + TICK if progress == watch.seen else 0.0
                 watch.seen = progress
                 if watch.idle >= watch.patience and not _in_debugger(thread):
+                    _raise_in(thread, StillStuck if watch.fired else Stuck)
                     watch.fired = True
-                    _raise_in(thread, Stuck)
         if not any(watch.fired for _, watch in watches):
             for beat in heartbeat:
                 beat()

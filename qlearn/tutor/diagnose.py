@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import fsum, inf
 from typing import NamedTuple
 
 from qlearn.chances import move_chances
-from qlearn.jobs import Job, pieces, spread
-from qlearn.planning.evaluate import mean_at_start, start_value
+from qlearn.jobs import Job
+from qlearn.planning.model import Model
 from qlearn.run import Run
 from qlearn.table import best_moves, move_letter
 from qlearn.text import count, percent, short
+from qlearn.tutor.evidence import MANY_STEPS, Evidence, gathering
 from qlearn.tutor.progress import Progress
-from qlearn.world import ACTION_NAMES, ACTIONS
+from qlearn.world import ACTION_NAMES
 
-MANY_STEPS = 10_000
-STEPS_A_CELL = 200  # before a run is old enough to be called stuck
 SAMPLE = 500  # cells looked at, where an average will do
 
 
@@ -26,66 +24,8 @@ class Diagnosis(NamedTuple):
     message: str
 
 
-@dataclass
-class Evidence:
-    run: Run
-    progress: Progress
-    payments: set[float]  # all that reachable moves pay
-    walled_in: bool  # from where the robot now is, no move ever pays or ends the episode
-    largest_q: float  # by size, with its sign
-    learned: float  # what the greedy policy is worth from the start, discounted
-    best: float | None  # and the optimal one
-
-    @property
-    def age(self) -> int:
-        """Steps since the map or a setting last changed."""
-        marks = self.run.curve.marks
-        return self.progress.steps - max(self.run.changed_at, marks[-1][0] if marks else 0)
-
-    @property
-    def is_old(self) -> bool:
-        return self.age >= max(MANY_STEPS, STEPS_A_CELL * len(self.progress.answer.model.reachable))
-
-    @property
-    def loss(self) -> float:
-        """The share of the best value that the greedy policy gives away."""
-        if self.best is None or self.learned >= self.best:
-            return 0.0
-        return (self.best - self.learned) / abs(self.best) if self.best else inf
-
-    def wrong_turns(self) -> list[int]:
-        """Cells on the greedy routes whose move is not optimal, nearest the start first."""
-        solution, policy = self.progress.answer.solution, self.progress.policy
-        return [
-            state
-            for state in self.progress.chain.onward
-            if solution and state >= 0 and policy[state] not in (solution.best[state] or ACTIONS)
-        ]
-
-    def shortfall(self) -> str:
-        learned = "never ends" if self.learned == -inf else f"is worth {short(self.learned)}"
-        return f"{learned}, where the best is worth {short(self.best or 0.0)}"
-
-
 def diagnosing(run: Run, progress: Progress) -> Job[list[Diagnosis]]:
-    model, solution = progress.answer.model, progress.answer.solution
-    payments: set[float] = set()
-    largest = 0.0
-    for piece in pieces(model.reachable, 2000):
-        payments.update(*{model.rewards[state] for state in piece})
-        rows = [progress.q[state] for state in piece]
-        largest = max(largest, max(map(max, rows)), min(map(min, rows)), key=abs)
-        yield
-    near = yield from spread([progress.robot], model.landings.__getitem__)
-    walled_in = not model.world.settings.max_steps and not any(
-        any(model.rewards[state]) or not model.landings[state] for state in near
-    )
-    learned = yield from start_value(model, progress.chain, model.world.settings.gamma)
-    best = mean_at_start(model.world, solution.values) if solution else None
-    evidence = Evidence(
-        run, progress, payments, walled_in, largest, -inf if learned is None else learned, best
-    )
-
+    evidence = yield from gathering(run, progress)
     found = []
     for name, test in TESTS.items():
         if message := test(evidence):
@@ -152,10 +92,24 @@ def not_found_yet(evidence: Evidence) -> str | None:
             for pay, landing in zip(model.rewards[state], model.landings[state]):
                 if pay > 0 and visits[landing]:
                     return None
+    cap = model.world.settings.max_steps
+    if cap and not _prize_within(model, cap):
+        return f"No positive reward is within {count(cap, 'step')} of a start: raise max_steps."
     return (
         f"After {since:,} steps the robot has not met a positive reward, though one is in reach:"
         " run longer, move the reward nearer, or raise initial_q so that it seeks out new cells."
     )
+
+
+def _prize_within(model: Model, steps: int) -> bool:
+    seen, frontier = set(model.world.starts), set(model.world.starts)
+    while frontier and steps:
+        if any(pay > 0 for state in frontier for pay in model.rewards[state]):
+            return True
+        frontier = {landing for state in frontier for landing in model.landings[state]} - seen
+        seen |= frontier
+        steps -= 1
+    return False
 
 
 def stale(evidence: Evidence) -> str | None:
@@ -222,6 +176,18 @@ def locked_in(evidence: Evidence) -> str | None:
     if not solution or not evidence.is_old or evidence.loss < 0.001:
         return None
 
+    if evidence.loss > 0.05 and run.live.learning_rate < 1e-6:
+        return (
+            f"The learning rate is down to {short(run.live.learning_rate, 1)}, on a route that"
+            f" {evidence.shortfall()}: raise learning_rate or learning_rate_decay."
+        )
+    stuck_for = min(run.episode_length, evidence.age)
+    if stuck_for >= evidence.old_age and solution.route()[-1] in progress.answer.model.ends:
+        return (
+            f"The robot has gone round for {stuck_for:,} steps without ending an episode:"
+            " explore more, or set max_steps so that it starts again."
+        )
+
     def chance_of_better(state: int) -> float:
         chances = move_chances(progress.q[state], run.live)
         return fsum(chances[move] for move in solution.best[state])
@@ -264,4 +230,4 @@ TESTS: dict[str, Callable[[Evidence], str | None]] = {
     "nearly-random": nearly_random,
     "locked-in": locked_in,
 }
-EXPLAINS_THE_REST = ("diverging", "no-reward", "noisy")
+EXPLAINS_THE_REST = ("diverging", "no-reward", "not-found-yet", "noisy")

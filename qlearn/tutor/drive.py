@@ -10,7 +10,7 @@ from qlearn.jobs import Job
 from qlearn.planning.model import Model
 from qlearn.run import Run
 from qlearn.table import Table, greedy_move
-from qlearn.text import count, percent, short
+from qlearn.text import count, percent, short, steps_text
 from qlearn.tutor.progress import greedy_chain
 from qlearn.world import World
 
@@ -58,16 +58,17 @@ class Drive:
 
     def lines(self) -> list[str]:
         lines = [f"Test drive: {count(self.episodes, 'greedy episode')}, with learning off."]
+        if self.loops:
+            lines.append(f"The policy loops, and never arrives, in {self.loops:,} of them.")
         if self.returns.count:
+            which = f" of the other {self.returns.count:,}" if self.loops else ""
             lines.append(
-                f"Mean return {short(self.returns.mean)} (standard deviation"
-                f" {short(self.returns.deviation, 3)}), in {short(self.lengths.mean)} steps."
+                f"Mean return{which}: {short(self.returns.mean)} (standard deviation"
+                f" {short(self.returns.deviation, 3)}), in {steps_text(self.lengths.mean)}."
             )
         for state, times in self.reached.most_common(8):
             reward, place = short(self.world.cells[state].value), self.world.place(state)
             lines.append(f"Reached {reward} at {place}: {percent(times / self.episodes)}.")
-        if self.loops:
-            lines.append(f"The policy loops, and never arrives, in {count(self.loops, 'episode')}.")
         return lines
 
 

@@ -54,7 +54,8 @@ def _move(world: World, lesson: Lesson) -> str:
         text += f" and, with the wind, came to {place}"
     else:
         text += f" and came to {place}"
-    return f"{text}. Reward {short(step.reward)}{'; the episode ends' if step.done else ''}."
+    ending = "; the episode ends" if step.done else "; max_steps cuts the episode" * lesson.ended
+    return f"{text}. Reward {short(step.reward)}{ending}."
 
 
 def q_learning(

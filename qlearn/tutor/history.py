@@ -34,6 +34,7 @@ class Lesson:
     settings: Settings
     memory: Memory
     steered: bool
+    ended: bool  # the episode did, if only by being cut
 
 
 @dataclass
@@ -88,7 +89,15 @@ class History:
         changed = sum(len(differences(old, new)) for old, new in moment.q.values())
         others = changed - (before[step.action] != after[step.action])
         moment.lesson = Lesson(
-            step, before, after, ahead, others, settings, memory, steer is not None
+            step,
+            before,
+            after,
+            ahead,
+            others,
+            settings,
+            memory,
+            steer is not None,
+            not run.episode_length,
         )
         return moment
 

@@ -11,7 +11,7 @@ from qlearn.planning.model import Model, modelling
 from qlearn.run import Run
 from qlearn.solver import Solution, solving
 from qlearn.table import Table, best_moves, greedy_move
-from qlearn.text import percent, short
+from qlearn.text import percent, short, steps_text
 from qlearn.world import World
 
 CELLS_KEPT = 15_000
@@ -149,9 +149,9 @@ class Progress:
         elif greedy.steps is None:
             route += f"{short(greedy.mean_return)}; {looping}"
         else:
-            route += f"{short(greedy.mean_return)} in {short(greedy.steps)} steps"
+            route += f"{short(greedy.mean_return)} in {steps_text(greedy.steps)}"
         if optimum and optimum.mean_return is not None:
-            steps = "" if optimum.steps is None else f" in {short(optimum.steps)} steps"
+            steps = "" if optimum.steps is None else f" in {steps_text(optimum.steps)}"
             route += f" (optimal: {short(optimum.mean_return)}{steps})"
         return [cells, route + "."]
 

@@ -46,6 +46,7 @@ class CodeFiles:
         self.picked = picked  # a learner that the person chose outlasts a change of world
         self.planner: Watch | None = None
         self.keeps_q = False  # when the learner's file is saved
+        self._planner_text = ""
         self._next_look = 0.0
 
     @property
@@ -67,7 +68,9 @@ class CodeFiles:
             settings = {name: options[name] for name in options if name in RULES}
             numbers = {n: parse_number(str(options[n]), n) for n in options if n not in RULES}
             world = replace(opened.world, tuning={**opened.world.tuning, **numbers})
-            desk = Desk(opened, load_learner(NoLearner), world.with_settings(**settings))
+            text = watch.path.read_text("utf-8", "replace") if watch.path.is_file() else ""
+            code = LearnerCode(watch.path, text, [], NoLearner)  # a saved run keeps even this text
+            desk = Desk(opened, code, world.with_settings(**settings))
             fault = broken
         self.learner, self.picked = watch, picked
         return desk, fault
@@ -88,8 +91,8 @@ class CodeFiles:
 
     def pick_learner(self, path: Path) -> None:
         self.picked, self.learner = path, Watch(path)
-        awaited = self.bench.run.other_learner  # a saved run carries on with its own learner
-        carries_on = bool(awaited and awaited["name"] == path.name != self.running)
+        awaited = self.bench.run.earlier_learners  # a saved run carries on with its own learner
+        carries_on = bool(awaited and awaited[-1]["name"] == path.name != self.running)
         self._take_up(load_learner(path, fresh=True), keep_q=carries_on)
         self.bench.notice.say(f"Now running {path}. Save that file, and it reloads here.")
 
@@ -99,12 +102,13 @@ class CodeFiles:
         try:
             code = load_learner(self.learner.path, fresh=True)
         except LearnerFault as fault:
-            if not any(is_half_written(file, self.bench.run.code.text) for file in saved):
+            code = self.bench.run.code
+            if self.bench.fault or not any(is_half_written(file, code.text) for file in saved):
                 raise
             notice.warn(f"{names} seems half written, so the old code stays. {fault.headline}")
             return
-        then = "Q is kept" if self.keeps_q else "learning starts again with the same seed"
         self._take_up(code, self.keeps_q)
+        then = "Q is kept" if self.bench.run.steps else "learning starts again with the same seed"
         notice.say(f"Reloaded {names}: {then}.")
 
     def _take_up(self, code: LearnerCode, keep_q: bool) -> None:
@@ -130,7 +134,7 @@ class CodeFiles:
 
     def _reload_planner(self, watch: Watch) -> None:
         bench = self.bench
-        if is_half_written(watch.path, ""):
+        if not bench.fault and is_half_written(watch.path, self._planner_text):
             bench.notice.warn(f"{watch.path.name} seems half written, so the old code stays.")
         else:
             self._load_planner(watch, resume=bench.was_running or bench.player.running)
@@ -139,6 +143,7 @@ class CodeFiles:
     def _load_planner(self, watch: Watch, resume: bool) -> None:
         code = load_planner(watch.path, fresh=True)
         watch.also(code.files)
+        self._planner_text = code.text
         self.bench.plan(StudentPlanner(code))
         if resume:
             self.bench.player.start()

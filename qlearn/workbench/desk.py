@@ -9,6 +9,7 @@ from pathlib import Path
 from random import SystemRandom
 
 from qlearn.cells import Cell
+from qlearn.errors import InputError, LearnerFault
 from qlearn.files.map_writer import save_map
 from qlearn.files.opening import Opened, built_in_worlds
 from qlearn.files.saved_run import save_run
@@ -108,7 +109,11 @@ class Desk:
 
     def save(self, path: Path, with_learning: bool) -> None:
         if with_learning:
-            save_run(self.run, path)
+            try:
+                save_run(self.run, path)
+            except LearnerFault as fault:
+                cure = "Reset first, or save just the map."
+                raise InputError(f"The run was not saved: {fault.problem} {cure}") from None
         else:
             code = self.run.code
             learner = code.name if code.built_in and code.name != "q" else ""

@@ -40,11 +40,14 @@ class Watch:
 def is_half_written(path: Path, last_good: str) -> bool:
     """Does the file simply stop short, rather than hold a mistake?"""
     try:
-        text = path.read_text("utf-8-sig", "replace").rstrip()
-        if not text or (text != last_good.rstrip() and last_good.startswith(text)):
+        text = path.read_text("utf-8-sig", "replace")
+        code, good = text.rstrip(), "\n".join(last_good.splitlines()).rstrip()
+        if not code or (code != good and good.startswith(code)):
             return True
-        return codeop.compile_command(text, symbol="exec") is None
+        if text.endswith("\n") and code.count("\n") >= good.count("\n"):
+            return False
+        return codeop.compile_command(code, symbol="exec") is None
     except SyntaxError as error:
-        return (error.lineno or 0) > text.count("\n")
+        return (error.lineno or 0) > code.count("\n")
     except (OSError, ValueError):
         return True

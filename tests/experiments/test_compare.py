@@ -61,6 +61,11 @@ def test_the_other_measures(qgrid, measure, last):
     assert result.data["series"][0]["curve"]["mean"][-1] == approx(last or -5000)
 
 
+def test_every_run_counts_at_every_point_once_it_has_ended_an_episode(qgrid):
+    runs = qgrid("compare", "rooms", "--runs", 4, "--json").data["series"][0]["curve"]["runs"]
+    assert runs == sorted(runs) and runs[-1] == 4
+
+
 def test_settings_that_make_no_difference_cannot_be_told_apart(qgrid):
     series = qgrid(*CLIFF, "--vary", "boltzmann_alpha=1,2").data["series"]
     assert series[0]["too_close_to"] == ["boltzmann_alpha=2"]

@@ -53,8 +53,17 @@ def test_a_students_code_travels_as_text_and_is_not_run(tmp_path):
     for _ in range(2):  # it survives being saved again
         run = qlearn.load_run("run.json")
         qlearn.save_run(run, "run.json")
-    assert run.code.name == "q" and run.other_learner["source"] == path.read_text()
+    assert run.code.name == "q" and run.earlier_learners == [
+        {"name": "mine.py", "source": path.read_bytes().decode()}
+    ]
     assert not os.path.exists("ran")
+
+
+def test_an_edited_learner_py_is_noticed_and_kept(tmp_path):
+    (tmp_path / "run.json").write_text(FORMAT_1.read_text().replace("max(self.q", "min(self.q"))
+    opened = open_world("run.json")
+    (earlier,) = opened.start().earlier_learners
+    assert "min(self.q" in earlier["source"] and "other code" in opened.notes[0]
 
 
 def test_opening_says_when_private_memory_starts_afresh():

@@ -34,6 +34,16 @@ def test_drawing_erasing_and_undoing(sit_down):
     check_picture(person)
 
 
+def test_a_drag_that_goes_on_after_undo_can_be_undone(sit_down):
+    person = sit_down("tiny")
+    person.mouse("<Button-1>", 1, 0)
+    person.press("Control-z")
+    person.mouse("<B1-Motion>", 1, 1)
+    assert person.bench.desk.has_unsaved_drawing
+    person.press("Control-z")
+    assert not person.bench.desk.has_unsaved_drawing
+
+
 def test_a_quick_drag_leaves_no_gaps(sit_down):
     person = sit_down("empty")
     person.drag((0, 0), (0, 19))

@@ -57,7 +57,7 @@ def test_a_title_stays_text():
 
 def test_one_early_outlier_does_not_flatten_the_scale():
     points = [(1, -5000.0)] + [(x, -20.0 - x % 9) for x in range(2, 100)]
-    low, high, clipped = y_range(Chart("", "", "", [Trace("", points)], optima=[-13]))
+    low, high, clipped = y_range(Chart("", "", "", [Trace("", points, optimum=-13)]))
     assert -100 < low < -28 and -13 < high < 0 and clipped
 
 

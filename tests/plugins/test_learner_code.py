@@ -40,13 +40,14 @@ def test_a_fault_names_the_students_file_and_line(tmp_path, body, line, said, sl
     assert "run.py" not in str(caught.value)
 
 
-def test_an_endless_loop_is_stopped_and_the_run_is_left_whole(tmp_path):
-    body = """
+@pytest.mark.parametrize("caught", ["Exception", ""])
+def test_an_endless_loop_is_stopped_and_the_run_is_left_whole(tmp_path, caught):
+    body = f"""
         def choose(self, state):
             while state == 2:
                 try:
-                    state += 0
-                except Exception:
+                    __import__("time").sleep(0.01)
+                except {caught}:
                     pass
             return 1
     """

@@ -30,6 +30,7 @@ def diagnoses(run, steps):
         ("nearly-random", qlearn.load("dyna_maze", epsilon=0.95), 50_000),
         ("locked-in", qlearn.load("rooms", boltzmann_alpha=5), 200_000),
         ("locked-in", qlearn.load("near_far", initial_q=0, epsilon=0.05), 20_000),
+        ("locked-in", qlearn.load("rooms", learning_rate=0), 100_000),
         ("noisy", world_of("S . +1 / . . -1", slip=0.2), 20_000),
         ("no-urgency", world_of("S . . +1", gamma=1), 1000),
         ("diverging", qlearn.load("jumps", gamma=1), 20_000),
@@ -46,6 +47,14 @@ def test_an_old_route_that_outlives_a_change_is_stale():
     run.edit(run.world.painted({12: FLOOR}))
     assert diagnoses(run, 100) == []
     assert diagnoses(run, 3000) == ["stale"]
+
+
+def test_a_cap_too_short_to_reach_the_reward_is_named():
+    for cap, blamed in ((13, True), (14, False)):
+        run = Run(qlearn.load("dyna_maze", max_steps=cap))
+        run.train(11_000)
+        (found,) = finish(diagnosing(run, progress_of(run)))
+        assert (found.id, "max_steps" in found.message) == ("not-found-yet", blamed)
 
 
 def test_a_robot_that_has_been_walled_in_is_told_so():
@@ -91,4 +100,4 @@ def test_a_test_drive_samples_the_greedy_policy_and_leaves_the_run_alone():
 def test_a_policy_that_loops_is_reported():
     world = world_of("S . +1")
     drive = finish(driving(Answers().to(world).model, world, Run(world).q, 50))
-    assert drive.loops == 50 and "loops" in drive.lines()[-1]
+    assert drive.loops == 50 and "loops" in drive.lines()[1]

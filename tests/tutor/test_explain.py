@@ -25,7 +25,8 @@ def test_the_short_and_the_long_formula():
     assert next_step(run, 3).update == [long]
 
 
-def test_a_slip_is_told():
+def test_a_slip_and_a_cut_are_told():
+    assert "cuts the episode" in next_step(Run(world_of("S .", max_steps=1))).move
     assert "Steered east, slipped " in next_step(Run(world_of("S .", slip=1)), EAST).move
 
 

@@ -68,7 +68,8 @@ def test_a_half_written_file_leaves_the_old_learner_running(path, text):
 
 
 @pytest.mark.parametrize(
-    "body", ["def choose(self, s)\n    return 1", "def choose(self, s):\n    return 7"]
+    "body",
+    ["def choose(self, s)\n    return 1", "def choose(self, s):\n    return 7", "x = max(0, 2"],
 )
 def test_a_fault_pauses_and_the_next_save_carries_on(path, body):
     bench = running(path)
@@ -83,6 +84,8 @@ def test_a_file_that_is_broken_from_the_start_is_still_watched(path):
     subclass(path, "def choose(self, s)\n    return 1")
     bench = Bench(open_world("tiny"), path, {"depth": "3", "gamma": "0.5"})
     assert bench.fault.line == 3
+    bench.desk.save(path.with_name("run.json"), with_learning=True)
+    assert "def choose(self, s)" in open_world("run.json").saved.learner["source"]
     save(bench, path, "depth = 1\ntunable = ['depth']")
     assert (bench.fault, bench.run.code.name, bench.run.live.gamma) == (None, "mine.py", 0.5)
     assert bench.run.learner.depth == 3
