@@ -47,14 +47,15 @@ class QLearner:
     def boltzmann(self, values: list[float]) -> int:
         """Any move can come up; the higher its Q, the likelier it is."""
         alpha = self.settings.boltzmann_alpha
+        q_north, q_east, q_south, q_west = values
 
         # Taking the best value off every Q leaves the chances the same,
         # and keeps exp() from overflowing when rewards are huge.
-        best = max(values)
-        north = exp(alpha * (values[NORTH] - best))
-        east = exp(alpha * (values[EAST] - best))
-        south = exp(alpha * (values[SOUTH] - best))
-        west = exp(alpha * (values[WEST] - best))
+        best = max(q_north, q_east, q_south, q_west)
+        north = exp(alpha * (q_north - best))
+        east = exp(alpha * (q_east - best))
+        south = exp(alpha * (q_south - best))
+        west = exp(alpha * (q_west - best))
 
         # Lay the four weights end to end, and throw a dart at them.
         dart = self.rng.random() * (north + east + south + west)

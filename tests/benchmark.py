@@ -49,7 +49,9 @@ def field(side, **settings):
     rng = Random(side)
     kinds = [FLOOR] * 170 + [WALL] * 28 + [Cell("reward", 10.0), Cell("reward", -10.0)]
     world = qlearn.World(side, tuple(rng.choice(kinds) for _ in range(side * side)))
-    return world.with_settings(**settings)
+    values = qlearn.solve(world).values  # fill the pockets, where a robot would be stuck for good
+    pockets = [state for state in world.states if not values[state]]
+    return world.painted(dict.fromkeys(pockets, WALL)).with_settings(**settings)
 
 
 def lake(side, **settings):
@@ -176,6 +178,7 @@ def part_commands(arguments):
         "train {} --json",
         "train {} --svg a.svg --csv a.csv",
         "train {} --steps 100 --trace",
+        "train {} --slip 0.2 --learning-rate 0.2",
         "solve {}",
         "solve {} --policy random",
         "solve {} --policy iteration",

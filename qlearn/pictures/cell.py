@@ -60,7 +60,7 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
 
 def _filling(words: str, x: float, y: float, size: float, font: float) -> Shape:
     """White text, as large as fits."""
-    height = min(size * 0.5, size * 0.95 / (len(words) * (LETTER_WIDTH + 0.12)), font * 2.2)
+    height = min(size * 0.5, size * 0.9 / (len(words) * (LETTER_WIDTH + 0.12)), font * 2.2)
     return text(x, y, words, max(height, 4), colours.PAPER, bold=True)
 
 

@@ -120,7 +120,8 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
 
     x_label = chart.x_label + (" (early values are off the scale)" if clipped else "")
     shapes.append(text((left + axes.right) / 2, bottom + 2.2 * font, x_label, small))
-    y_label = cut_to(chart.y_label, small * 0.9, height)
+    fits = 0.9 * text_width(chart.y_label, small) < top + bottom
+    y_label = chart.y_label if fits else chart.y_label.partition(" ")[0]
     shapes.append(text(0.8 * font, (top + bottom) / 2, y_label, small)._replace(upright=True))
     if chart.title:
         title = cut_to(chart.title, 1.3 * font, width)

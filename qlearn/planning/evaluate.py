@@ -92,8 +92,8 @@ def paid_states(model: Model, chain: Chain, gamma: float) -> Job[list[int]]:
 
 
 def _sweeps(model: Model, chain: Chain) -> int:
-    # These sweeps are three times as slow as the solver's; with no branches, one or two will do.
-    return 3 + (model.sweeps_worth_trying() // 3 if chain.branches else 0)
+    # These sweeps are twice as slow as the solver's; a plain loop is eliminated in no time.
+    return model.sweeps_worth_trying() // 2 if chain.branches else 0
 
 
 def chain_values(
@@ -108,9 +108,7 @@ def chain_values(
             onward = chain.onward[state].items()
             links[state] = {to: discount * chance for to, chance in onward if to in is_paid}
         yield
-    solved = yield from solve_equations(
-        links, dict(chain.pay), 0 if outright else _sweeps(model, chain)
-    )
+    solved = yield from solve_equations(links, chain.pay, 0 if outright else _sweeps(model, chain))
     values = model.blank_values()
     for state, value in solved.items():
         values[state] = value

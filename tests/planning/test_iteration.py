@@ -44,10 +44,20 @@ def test_policy_iteration_reaches_the_optimum():
         assert work.settled and work.values[:-1] == approx(qlearn.solve(world).values, abs=1e-7)
 
 
-def test_elimination_and_sweeps_solve_the_same_equations():
-    for sweeps in (0, 2, 200):  # x = 1 + y/2 and y = 3 + x/4 + y/4
-        links = {0: {1: 0.5}, 1: {0: 0.25, 1: 0.25}}
-        assert finish(solve_equations(links, {0: 1.0, 1: 3.0}, sweeps)) == approx({0: 3.6, 1: 5.2})
+def test_equations_worked_by_hand():
+    links = {2: {0: 1.0}, 0: {1: 0.5}, 1: {0: 0.25, 1: 0.25}}  # x0 = 1 + x1/2, and so on
+    solved = finish(solve_equations(links, {0: 1.0, 1: 3.0, 2: 1.0}, 0))
+    assert solved == approx({0: 3.6, 1: 5.2, 2: 4.6})
+
+
+def test_sweeps_and_elimination_both_satisfy_random_equations(monkeypatch):
+    monkeypatch.setattr("qlearn.planning.equations.SMALL_KNOT", 0)
+    rng = Random(15)
+    for _ in range(150):
+        links = {s: dict.fromkeys(rng.sample(range(20), rng.randint(0, 3)), 0.3) for s in range(20)}
+        constants = {state: rng.uniform(-5, 5) for state in links}
+        x = finish(solve_equations(links, constants, rng.choice((0, 2, 500))))
+        assert x == approx({s: constants[s] + sum(0.3 * x[t] for t in links[s]) for s in links})
 
 
 def test_the_outlook_of_a_policy_that_sometimes_loops():
