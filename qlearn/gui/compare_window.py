@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import tkinter as tk
 from collections import deque
 from collections.abc import Callable
 from time import perf_counter
@@ -65,9 +64,9 @@ class CompareWindow(SideWindow):
         self.repeat_label = ttk.Label(last, text="To repeat it:")
         self.repeat_label.pack(side="left")
         ttk.Button(last, text="Copy", command=self.copy_command).pack(side="right")
-        self.command_line = tk.StringVar(self)
-        field = ttk.Entry(last, textvariable=self.command_line, state="readonly", font="small")
-        field.pack(fill="both", expand=True, padx="4p")
+        # Not a Tk variable: the waiting thread might be the one to free it, and Tk forbids that.
+        self.command_line = ttk.Entry(last, state="readonly", font="small")
+        self.command_line.pack(fill="both", expand=True, padx="4p")
         self.summary = Page(self.body, height=8)
         self.summary.pack(side="bottom", fill="x", pady=("4p", 0))
         self.chart = ChartCanvas(self.body, theme)
@@ -127,7 +126,10 @@ class CompareWindow(SideWindow):
         words += ["--smooth", str(schedule.smooth)] * (schedule.smooth > 1)
         first = "To repeat it:" if desk.is_on_disk else f"Save the map as {words[3]}, then:"
         self.repeat_label.configure(text=first)
-        self.command_line.set(platform.shell_line(words))
+        self.command_line.state(["!readonly"])
+        self.command_line.delete(0, "end")
+        self.command_line.insert(0, platform.shell_line(words))
+        self.command_line.state(["readonly"])
         return experiment
 
     def poll(self) -> bool:

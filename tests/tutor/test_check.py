@@ -152,6 +152,11 @@ def test_each_task_accepts_a_students_version_and_the_built_in_one(task):
             "planning-wrong",
             {"range(self.planning_steps)": "range(1, self.planning_steps)"},
         ),
+        (
+            "dyna_q",
+            "own-rate-schedule",
+            {AHEAD: f"{AHEAD}; self.previous += 1; rate = 1 / self.previous"},
+        ),
         ("dyna_q", "no-real-update", {"super().learn(s, a, r, s2, done)": "pass"}),
         ("planner", "no-discount", {"gamma * values": "values"}),
         ("planner", "probabilities-ignored", {"p * (": "("}),

@@ -5,10 +5,12 @@ from __future__ import annotations
 from math import isclose
 
 from qlearn.settings import Settings
+from qlearn.table import Table
 from qlearn.text import count, short
 from qlearn.tutor.check.probes import RISING
 from qlearn.tutor.check.subject import BLANK, END, Finding, Subject, error
 
+HALVES = Settings(gamma=0.5, learning_rate=0.5)
 PLENTY = 600  # planning steps: enough for a few memories to settle
 
 Memory = tuple[int, int, float, int]  # state, action, reward, next state
@@ -64,8 +66,11 @@ def judge_real_step(subject: Subject) -> list[Finding]:
 
 
 def judge_planning(subject: Subject, own_rate: bool) -> list[Finding]:
-    if own_rate:  # there is no telling how far each update goes, only where they all lead
-        return _judge_stories(subject, within=0.5)
+    if own_rate:  # there is no telling how far each update goes, only that some are made
+        story = STORIES[0][2]
+        if _after(subject, story, 0) == _after(subject, story, PLENTY):
+            return [error("no-planning", f"{PLENTY} planning steps give the same table as none.")]
+        return []
     counts = {steps: _first_step(subject, steps) for steps in (3, 1, 6)}
     for steps, (made, example) in counts.items():
         if all(made == 1 for made, _ in counts.values()):
@@ -75,28 +80,30 @@ def judge_planning(subject: Subject, own_rate: bool) -> list[Finding]:
             if made:
                 problem = f"Planning makes {count(made - 1, 'update')} where {steps} are asked for."
             return [error("planning-wrong", f"{problem} {example}")]
-    return _judge_stories(subject, within=1e-4)
+    return _judge_stories(subject)
 
 
-def _judge_stories(subject: Subject, within: float) -> list[Finding]:
-    settings = Settings(gamma=0.5, learning_rate=0.5)
+def _after(subject: Subject, story: list[Memory], planning_steps: int) -> Table:
+    with subject.calling():
+        learner = subject.make(HALVES, BLANK, planning_steps=planning_steps)
+        for state, action, reward, next_state in story:
+            subject.learn(learner, state, action, reward, next_state, next_state == END)
+            if next_state == END:
+                subject.end_episode(learner)
+        return subject.read(learner)
+
+
+def _judge_stories(subject: Subject) -> list[Finding]:
     for name, problem, story in STORIES:
-        with subject.calling():
-            learner = subject.make(settings, BLANK, planning_steps=PLENTY)
-            for state, action, reward, next_state in story:
-                subject.learn(learner, state, action, reward, next_state, next_state == END)
-                if next_state == END:
-                    subject.end_episode(learner)
-            table = subject.read(learner)
-
+        table = _after(subject, story, PLENTY)
         right = list(map(list, BLANK))
         latest = {(state, action): rest for state, action, *rest in story}
         for _ in range(60):
             for (state, action), (reward, landing) in latest.items():
-                right[state][action] = reward + settings.gamma * max(right[int(landing)])
+                right[state][action] = reward + HALVES.gamma * max(right[int(landing)])
         for state, row in enumerate(right):
             for action, value in enumerate(row):
-                if abs(table[state][action] - value) > within:
+                if abs(table[state][action] - value) > 1e-4:
                     steps = ", ".join(f"({s}, {a}, {short(r)}, {to})" for s, a, r, to in story)
                     return [
                         error(
