@@ -178,6 +178,14 @@ def test_a_sarsa_may_keep_its_move_and_have_a_schedule():
     assert ids(judge(changes, "sarsa")) == ["own-rate-schedule"]
 
 
+@pytest.mark.parametrize("task", ["q", "sarsa"])
+@pytest.mark.parametrize("floor", [0.01, 0.1, 0.3])
+def test_exploring_at_a_floor_of_its_own_is_not_a_stale_choice(task, floor):
+    decay = f"self.settings.epsilon = max({floor}, self.settings.epsilon * 0.99)"
+    changes = {"def pick(": f"def end_episode(self): {decay}\n    def pick("}
+    assert judge(changes, task).findings == []
+
+
 def test_the_example_has_the_hand_worked_numbers():
     (finding,) = judge({"gamma * ahead": "ahead"}).findings
     # 2 + 0.25 * (1 + 0.9 * 10 - 2), and the same without the 0.9

@@ -132,6 +132,10 @@ class ChoiceJudge:
         for sample in samples:
             Sampler(subject, sampler.numbers).draw(sample, 1, learner)
             if not sample.fault and set(sample.counts) != set(best_moves(sample.row)):
+                # Its own schedule may have set it exploring again, as a floor on epsilon does.
+                again = sampler.draw(Sample(sample.row, sample.settings), DRAWS, learner)
+                if 0.5 < again.shares[greedy_move(sample.row)] < 1:
+                    return []
                 message = "choose gives a move that it picked earlier, for other values."
                 return [error("stale-choice", f"{message} {sample.example(_right(sample))}")]
             try:
