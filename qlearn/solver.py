@@ -162,8 +162,13 @@ def _sweep(model: Model, bands: list[Band], values: list[float], number: int) ->
             skipped = True
     before = values[ANY_START]
     model.fill_any_start(values)
-    starts_moved = values[ANY_START] - before > tie_tolerance(model) / 1000 * abs(before)
+    starts_moved = values[ANY_START] - before > _noticeable(model) * abs(before)
     return starts_moved or skipped or any(band.moving for band in bands)
+
+
+def _noticeable(model: Model) -> float:
+    """The share by which a value must rise to count: far less than could decide a tie."""
+    return tie_tolerance(model) / 1000
 
 
 def _raise_values(model: Model, rows: list[Row], values: list[float]) -> bool:
@@ -171,7 +176,7 @@ def _raise_values(model: Model, rows: list[Row], values: list[float]) -> bool:
     gamma = model.world.settings.gamma
     sideways = model.world.settings.slip / 2
     ahead = 1 - model.world.settings.slip
-    noticeable = tie_tolerance(model) / 1000
+    noticeable = _noticeable(model)
     changed = False
     for state, to_n, to_e, to_s, to_w, pay_n, pay_e, pay_s, pay_w in rows:
         north = pay_n + gamma * values[to_n]

@@ -78,6 +78,11 @@ def steps_text(mean: float) -> str:
     return f"{short(mean)} step{'' if short(mean) == '1' else 's'}"
 
 
+def name_key(name: str) -> str:
+    """A built-in's name as its file spells it: Dyna-Q is dyna_q."""
+    return name.lower().replace("-", "_")
+
+
 def quote(text: str) -> str:
     """Someone's text inside a message, cut if it is long."""
     return repr(text if len(text) <= 30 else text[:27] + "...")

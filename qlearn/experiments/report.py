@@ -78,10 +78,8 @@ def chart(experiment: Experiment, most_points: int = 1000) -> Chart:
     caption = f"Mean of {how_many}, with its 95% band"
     if schedule.smooth > 1:
         caption += f"; moving average of {schedule.smooth} points"
-    if len({short(trace.optimum) for trace in traces if trace.optimum is not None}) > 1:
-        caption += "; level lines are each series' optimum"
     change = experiment.world.change
-    return Chart(
+    result = Chart(
         experiment.world.title or "Comparison",
         schedule.unit.capitalize(),
         MEASURES[schedule.measure],
@@ -90,6 +88,9 @@ def chart(experiment: Experiment, most_points: int = 1000) -> Chart:
         caption=caption,
         last_x=schedule.length,
     )
+    if result.optima_differ:
+        result.caption += "; level lines are each series' optimum"
+    return result
 
 
 def table(experiment: Experiment) -> Iterator[list[object]]:

@@ -56,10 +56,11 @@ def read_grid(lines: list[Line], legend: Legend, family: Family | None = None) -
 def _refuse_column_numbers(rows: list[Row], legend: Legend) -> None:
     labels = [symbol for symbol in rows[0].symbols if symbol]
     counting = [str(number) for number in range(len(labels) + 1)]
-    numbered = len(rows) > 1 and len(labels) > 2 and labels in (counting[1:], counting[:-1])
+    if len(rows) < 2 or len(labels) < 3 or labels not in (counting[1:], counting[:-1]):
+        return
     below = {symbol for row in rows[1:] for symbol in row.symbols}
     in_use = below <= {*legend, *labels} and all(n == "0" or look_up(n, legend) for n in labels)
-    if numbered and not in_use and not rows[0].packed:
+    if not in_use and not rows[0].packed:
         problem = "these look like column numbers: delete them, or write rewards as +1 +2 +3."
         raise LineError(rows[0].line, problem)
 

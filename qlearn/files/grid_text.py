@@ -15,6 +15,7 @@ from qlearn.world import LARGEST_SIDE, check_size
 
 SEPARATORS = " \t,;\u00a0"
 LONGEST_ROW = 100 * LARGEST_SIDE  # characters
+PARTING_COMMA = r"(?<![0-9]),|,(?![0-9])"  # one between two digits may be a decimal comma
 
 
 class Line(NamedTuple):
@@ -70,8 +71,7 @@ def _separator(texts: list[str], is_symbol: Callable[[str], bool]) -> str:
             continue
         fields = {field for text in texts for field in _fields(text, separator)}
         one_column = not any(separator in text.rstrip(SEPARATORS) for text in texts)
-        # A comma between digits may be a decimal one.
-        parting = {";": ";", ",": r"(?<![0-9]),|,(?![0-9])"}.get(separator)
+        parting = {";": ";", ",": PARTING_COMMA}.get(separator)
         in_every_row = parting and all(re.search(parting, text) for text in texts)
         if not in_every_row and any(" " in field for field in fields):
             continue  # a decimal comma, or a stray tab, among spaces
@@ -137,8 +137,7 @@ def _split_by_spaces(lines: list[Line], is_symbol: Callable[[str], bool]) -> lis
 
 def _words(text: str) -> list[str]:
     text = text.replace('"', "")
-    # A comma between two digits is a decimal comma; any other parts two cells.
-    return re.sub(r"(?<![0-9]),|,(?![0-9])|;", " ", text).split()
+    return re.sub(f"{PARTING_COMMA}|;", " ", text).split()
 
 
 def squared(rows: list[Row], pad_short_rows: bool) -> list[Row]:

@@ -13,7 +13,7 @@ from qlearn.files.saved_run import SavedRun, parse_run
 from qlearn.plugins.learner_code import LearnerCode, built_in_name, load_learner
 from qlearn.plugins.source import PACKAGE
 from qlearn.run import Run
-from qlearn.text import quote
+from qlearn.text import name_key, quote
 from qlearn.world import World
 
 
@@ -54,7 +54,7 @@ def built_in_worlds() -> dict[str, Path]:
 def open_world(name: str | PathLike[str], legend: str = "") -> Opened:
     known = built_in_worlds()
     path = Path(name)
-    key = name.lower().replace("-", "_") if isinstance(name, str) else None
+    key = name_key(name) if isinstance(name, str) else None
     if key in known and not path.is_file():
         path = known[key]
     elif not path.exists():

@@ -88,17 +88,14 @@ class SavedRun:
         run.earlier_learners = list(self.earlier_learners)
         if self.learner["source"].splitlines() != code.text.splitlines():
             run.earlier_learners.append(self.learner)
-            if self.learner["name"] == code.name or not code.built_in or code.name != "q":
+            # Falling back to Q-learning from a student's file has a note of its own.
+            if self.learner["name"] == code.name or code.name != "q":
                 notes.append(
                     f"This run was made with other code than the {code.path.name} that carries it"
                     " on. That code is kept in it, as text."
                 )
-        private = set(getattr(run.learner, "__dict__", ())) - {
-            "q",
-            "settings",
-            "rng",
-            *code.tunable,
-        }
+        restored = {"q", "settings", "rng", *code.tunable}
+        private = set(getattr(run.learner, "__dict__", ())) - restored
         if private or hasattr(run.learner, "end_episode"):
             notes.append(f"Q is restored, but {code.name}'s private memory starts afresh.")
         return run, notes

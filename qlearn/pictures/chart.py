@@ -44,6 +44,10 @@ class Chart:
     def optima(self) -> list[float]:
         return [trace.optimum for trace in self.traces if trace.optimum is not None]
 
+    @property
+    def optima_differ(self) -> bool:
+        return len(set(map(short, self.optima))) > 1
+
 
 class Axes(NamedTuple):
     left: float
@@ -133,7 +137,7 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
 
 def _annotations(chart: Chart, axes: Axes, font: float) -> list[Shape]:
     shapes = []
-    shared = len(set(map(short, chart.optima))) == 1
+    shared = not chart.optima_differ
     for number, trace in enumerate(chart.traces):
         if trace.optimum is not None:
             y, colour = axes.at(0, trace.optimum)[1], colours.INK if shared else _colour(number)

@@ -18,6 +18,7 @@ from qlearn.plugins.faults import guarded
 from qlearn.plugins.source import PACKAGE, Source, is_built_in, run_file
 from qlearn.settings import Rule, Settings
 from qlearn.table import Table, is_finite, write_row
+from qlearn.text import name_key
 from qlearn.world import ACTIONS, World
 
 METHODS = {
@@ -135,13 +136,13 @@ def built_in_learners() -> dict[str, Path]:
 
 def built_in_name(name: str) -> str | None:
     """All that a map may select: any other learner is a file, and opening a map runs none."""
-    key = name.lower().replace("-", "_")
+    key = name_key(name)
     return key if key and key in built_in_learners() else None
 
 
 def find_learner(name: str | PathLike[str]) -> Path:
     known = built_in_learners()
-    if key := built_in_name(str(name)):
+    if (key := name_key(str(name))) in known:
         return known[key]
     if not Path(name).is_file():
         ending = did_you_mean(str(name), known, f"; the built-in ones are {', '.join(known)}.")

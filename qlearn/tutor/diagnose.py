@@ -181,8 +181,9 @@ def locked_in(evidence: Evidence) -> str | None:
             f"The learning rate is down to {short(run.live.learning_rate, 1)}, on a route that"
             f" {evidence.shortfall()}: raise learning_rate or learning_rate_decay."
         )
+    route = solution.route()
     stuck_for = min(run.episode_length, evidence.age)
-    if stuck_for >= evidence.old_age and solution.route()[-1] in progress.answer.model.ends:
+    if stuck_for >= evidence.old_age and route[-1] in progress.answer.model.ends:
         return (
             f"The robot has gone round for {stuck_for:,} steps without ending an episode:"
             " explore more, or set max_steps so that it starts again."
@@ -198,7 +199,6 @@ def locked_in(evidence: Evidence) -> str | None:
     state = min(turns, key=chance_of_better)
     chance = chance_of_better(state)
     # A wary learner, such as SARSA, may rightly keep off the best way to the same reward.
-    route = solution.route()
     rarest = min(route, key=progress.visits.__getitem__)
     allowed = (
         0

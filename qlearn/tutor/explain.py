@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from math import isclose
 from random import Random
 from typing import NamedTuple
@@ -95,9 +96,9 @@ def _update(world: World, lesson: Lesson, learner_name: str) -> list[str]:
 def _follows_q_learning(lesson: Lesson) -> bool:
     """Two numbers can agree by chance, so try the learner's stand-in on awkward ones too."""
     rng = Random(0)
-    settings = Settings()
+    settings = copy(lesson.settings)
     # With every move as likely as any other, an update that samples one gives itself away.
-    vars(settings).update(vars(lesson.settings), epsilon=1.0, boltzmann_alpha=0.0)
+    settings.epsilon, settings.boltzmann_alpha = 1.0, 0.0
     own = lesson.memory.own
     try:
         with watching(lambda: 0, patience=0.5):

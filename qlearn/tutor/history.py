@@ -96,8 +96,8 @@ class History:
             others,
             settings,
             memory,
-            steer is not None,
-            not run.episode_length,
+            steered=steer is not None,
+            ended=not run.episode_length,
         )
         return moment
 

@@ -7,6 +7,7 @@ where its answer changes, gives the chances, whatever formula the student wrote.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from random import Random
 from typing import NoReturn
 
@@ -73,8 +74,7 @@ def measure_odds(
     try:
         with watching(lambda: 0, patience=0.5):
             kind = Doubler(script).double(memory.kind)
-            given = Settings()
-            vars(given).update(vars(settings))
+            given = copy(settings)
             return odds_after([])
     except (Exception, WantsAnother, Stuck, SystemExit):
         return None

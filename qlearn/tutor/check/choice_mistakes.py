@@ -11,7 +11,7 @@ from qlearn.table import greedy_move
 from qlearn.tutor.check.sampling import Sample
 from qlearn.world import ACTIONS
 
-MESSAGES = {
+EPSILON_MISTAKES = {
     "explores-without-best": "The random move leaves out the best action; here it is one of four.",
     "epsilon-inverted": "Epsilon is inverted: it is the chance of a random move, not of the best.",
     "last-action-never-drawn": "The random move never draws the last action, 3.",
@@ -21,17 +21,20 @@ MESSAGES = {
     "action-zero-lost": 'Action 0 is treated as "no action"; remember that 0 counts as false.',
     "wrong-coin": "The chance of exploring is not epsilon. Is a number drawn evenly from 0 to 1"
     " (not a whole number, nor a normal draw), and compared with settings.epsilon?",
+}
+ALPHA_MISTAKES = {
     "alpha-divides": "Alpha divides the values, as a temperature would; here it multiplies them.",
     "alpha-sign": "Alpha has the wrong sign, so the worst moves are the likeliest.",
     "alpha-cancels": "Alpha has no effect: it is left out, or sits outside the exponential and"
     " cancels.",
 }
+MESSAGES = {**EPSILON_MISTAKES, **ALPHA_MISTAKES}
 WARNINGS = ("explores-without-best",)
-BY_RULE = {"epsilon": list(MESSAGES)[:7], "boltzmann": ["action-zero-lost", *list(MESSAGES)[7:]]}
+BY_RULE = {"epsilon": list(EPSILON_MISTAKES), "boltzmann": ["action-zero-lost", *ALPHA_MISTAKES]}
 EXCLUSIVE = [
     {"epsilon-inverted", "wrong-coin"},
     {"explores-without-best", "last-action-never-drawn", "first-action-never-drawn"},
-    {"alpha-divides", "alpha-sign", "alpha-cancels"},
+    set(ALPHA_MISTAKES),
 ]
 
 

@@ -72,9 +72,9 @@ def judge_planning(subject: Subject, own_rate: bool) -> list[Finding]:
             return [error("no-planning", f"{PLENTY} planning steps give the same table as none.")]
         return []
     counts = {steps: _first_step(subject, steps) for steps in (3, 1, 6)}
+    if all(made == 1 for made, _ in counts.values()):
+        return [error("no-planning", f"No planning follows the real step. {counts[3][1]}")]
     for steps, (made, example) in counts.items():
-        if all(made == 1 for made, _ in counts.values()):
-            return [error("no-planning", f"No planning follows the real step. {example}")]
         if made != 1 + steps:
             problem = "Planning makes the wrong update."
             if made:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qlearn.chances import boltzmann_chances, epsilon_chances, move_chances
+from qlearn.chances import boltzmann_chances, epsilon_chances
 from qlearn.settings import Settings
 from qlearn.table import Table, best_moves
 from qlearn.tutor.check.probes import Transition
@@ -57,10 +57,6 @@ def best_value(case: Case) -> list[float]:
 
 def value_taken(case: Case) -> list[float]:
     return [case.row[case.next_action or 0]]
-
-
-def expected_value(case: Case) -> list[float]:
-    return [mean(move_chances(case.row, case.settings), case.row)]
 
 
 def expected_by_either_rule(case: Case) -> list[float]:
@@ -160,9 +156,8 @@ SAMPLED = Mistake(
     lambda case: list(case.row),
     "The update uses the value of one sampled next action, as SARSA does.",
 )
-NOT_TAKEN = Mistake(
-    "next-action-not-taken",
-    "ahead",
-    lambda case: list(case.row),
-    "The update uses a next action that choose then does not return; SARSA must make that move.",
+NOT_TAKEN = SAMPLED._replace(
+    id="next-action-not-taken",
+    message="The update uses a next action that choose then does not return; SARSA must make that"
+    " move.",
 )

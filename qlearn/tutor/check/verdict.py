@@ -64,21 +64,20 @@ def check_file(file: str, task: str = "q") -> Verdict:
             return Verdict(file, judge_planner(load_planner(file, fresh=True)))
         subject = Subject(load_learner(file, fresh=True, whole=False))
         with subject.calling():
-            subject.make(Settings(), BLANK)
+            learner = subject.make(Settings(), BLANK)
     except LearnerFault as fault:
         return Verdict(file, [error("endless-loop" if fault.stuck else "cannot-load", str(fault))])
     except InputError as problem:
         return Verdict(file, [error("cannot-load", str(problem))])
+    if task == "dyna_q" and not hasattr(learner, "planning_steps"):
+        message = 'Give the class the lines planning_steps = 5 and tunable = ["planning_steps"].'
+        return Verdict(file, [error("no-planning-steps", message)])
     return Verdict(file, list(dict.fromkeys(_judge(subject, task))))
 
 
 def _judge(subject: Subject, task: str) -> list[Finding]:
     kind = subject.code.kind
     numbers: dict[str, float] = {"planning_steps": 0} if task == "dyna_q" else {}
-    if numbers and not hasattr(subject.make(Settings(), BLANK), "planning_steps"):
-        message = 'Give the class the lines planning_steps = 5 and tunable = ["planning_steps"].'
-        return [error("no-planning-steps", message)]
-
     on_policy = task == "sarsa"
     chooser = ChoiceJudge(Sampler(subject, numbers, through_learn=on_policy))
     choice = chooser.findings() if hasattr(kind, "choose") else [not_written("choose")]
