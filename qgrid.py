@@ -17,7 +17,11 @@ if __name__ == "__main__":
             + ": try python3 qgrid.py, or install a newer Python."
         )
     # Thonny and `python -I` leave this folder off the search path.
-    sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
-    from qlearn.cli.main import main
+    here = os.path.dirname(os.path.realpath(__file__))
+    sys.path.insert(0, here)
+    __import__("qlearn")
+    # A student's own select.py or random.py, here or in the current folder, is not Python's.
+    sys.path[:] = [path for path in sys.path if os.path.realpath(path) not in (here, os.getcwd())]
+    from qlearn.app.cli.main import main
 
     sys.exit(main())

@@ -1,30 +1,21 @@
-"""qgrid as a library. See docs/python.md. The algorithm itself is in learner.py."""
+"""qgrid as a library: see docs/python.md. The algorithm itself is in learner.py."""
 
-# learner.py is not imported here: a mistake in it must not stop qgrid from saying so.
-from qlearn.errors import InputError, LearnerFault
-from qlearn.files.map_writer import save_map
-from qlearn.files.opening import load, load_run
-from qlearn.files.saved_run import save_run
-from qlearn.mazes import blank, maze
-from qlearn.planning.evaluate import Unbounded
-from qlearn.run import Run
-from qlearn.settings import Settings
-from qlearn.solver import Solution, solve
-from qlearn.world import World
+TYPE_CHECKING = False  # as in typing, but the launcher needs this file to import nothing
+if TYPE_CHECKING:
+    from qlearn.app.library import *  # noqa: F403
+else:
 
-__all__ = [
-    "InputError",
-    "LearnerFault",
-    "Run",
-    "Settings",
-    "Solution",
-    "Unbounded",
-    "World",
-    "blank",
-    "load",
-    "load_run",
-    "maze",
-    "save_map",
-    "save_run",
-    "solve",
-]
+    def __getattr__(name: str) -> object:
+        """The machinery is loaded on first use, so that the five core files stand alone."""
+        from importlib import import_module
+        from importlib.util import find_spec
+
+        if name.isidentifier() and find_spec(f"qlearn.{name}"):
+            return import_module(f"qlearn.{name}")
+        library = import_module("qlearn.app.library")
+        if name not in (*library.__all__, "__all__"):
+            raise AttributeError(f"module 'qlearn' has no attribute {name!r}")
+        return getattr(library, name)
+
+    def __dir__() -> object:
+        return __getattr__("__all__")

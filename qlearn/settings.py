@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from typing import Any
 
-from qlearn.errors import InputError, did_you_mean
-from qlearn.text import exact, parse_number, quote
-
 LARGEST_REWARD = 1e12
+
+
+class InputError(ValueError):
+    """A map, setting or flag that cannot be used. Its message is one plain sentence."""
 
 
 @dataclass(frozen=True)
@@ -22,26 +25,28 @@ class Rule:
     optional: bool = False  # may be None
     choices: tuple[str, ...] = ()
 
-    def clean(self, name: str, value: object) -> Any:
-        """Check a value, typed as text or given as a number, and return it in its proper type."""
-        word = str(value).strip().lower()
+    def check(self, name: str, value: Any) -> Any:
+        """Return the value in its proper type, or say what is wrong with it."""
         if self.choices:
-            for choice in self.choices:
-                if word in (choice, f"{choice}-greedy", f"{choice}_greedy"):
-                    return choice
-            raise InputError(f"{name} must be {' or '.join(self.choices)}, not {quote(word)}.")
-        if self.optional and word in ("", "none"):
+            word = str(value).lower().removesuffix("-greedy").removesuffix("_greedy")
+            if word not in self.choices:
+                raise InputError(f"{name} must be {' or '.join(self.choices)}, not {value!r:.40}.")
+            return word
+        if value is None and self.optional:
             return None
-        number = parse_number(str(value), name)
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{name} must be a number, not {value!r:.40}.") from None
         if not self.low <= number <= self.high or (self.whole and not number.is_integer()):
             kind = "a whole number " if self.whole else ""
-            limits = f"from {self.low:g} to {self.high:g}".replace("e+", "e")
-            raise InputError(f"{name} must be {kind}{limits}, not {exact(number)}.")
+            limits = f"from {self.low:g} to {self.high:g}, not {number:.15g}".replace("e+", "e")
+            raise InputError(f"{name} must be {kind}{limits}.")
         return int(number) if self.whole else number
 
 
-def setting(default: object, help: str, *limits: Any, **options: Any) -> Any:
-    return field(default=default, metadata={"rule": Rule(help, *limits, **options)})
+def setting(default: object, help: str, *limits: Any, **kind: Any) -> Any:
+    return field(default=default, metadata={"rule": Rule(help, *limits, **kind)})
 
 
 @dataclass(init=False)
@@ -69,11 +74,9 @@ class Settings:
     cliff_reward: float = setting(-100.0, "what falling off a cliff pays")
 
     def __init__(self, **values: object) -> None:
-        for name in values:
-            rule_for(name)
-        for name, rule in RULES.items():
-            default = getattr(Settings, name)
-            setattr(self, name, rule.clean(name, values[name]) if name in values else default)
+        defaults = {name: getattr(Settings, name) for name in RULES}
+        for name, value in {**defaults, **values}.items():
+            setattr(self, name, rule_for(name).check(name, value))
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in RULES}
@@ -85,26 +88,24 @@ class Settings:
 
 RULES: dict[str, Rule] = {entry.name: entry.metadata["rule"] for entry in fields(Settings)}
 
-ALPHA_IS_AMBIGUOUS = (
-    "alpha could mean two settings: use learning_rate for the textbooks' alpha,"
-    " or boltzmann_alpha for the alpha of the Boltzmann choice."
-)
-
 
 def rule_for(name: str) -> Rule:
     if name == "alpha":
-        raise InputError(ALPHA_IS_AMBIGUOUS)
+        raise InputError(
+            "alpha could mean two settings: use learning_rate for the textbooks' alpha,"
+            " or boltzmann_alpha for the alpha of the Boltzmann choice."
+        )
     if name not in RULES:
-        raise InputError(f"There is no setting {quote(name)}{did_you_mean(name, RULES)}")
+        raise InputError(f"There is no setting {name[:30]!r}{did_you_mean(name, RULES)}")
     return RULES[name]
 
 
-def whole_number(name: str, text: str, low: int, high: float = 1e15) -> int:
-    return int(Rule("", low, high, whole=True).clean(name, text))
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is probably a misspelling of."""
+    return next(iter(get_close_matches(name[:60].lower(), list(known), 1, 0.7)), None)
 
 
-def as_text(value: float | str | None) -> str:
-    """A setting's value as it is written in a file or a field."""
-    if value is None:
-        return "none"
-    return value if isinstance(value, str) else exact(value)
+def did_you_mean(name: str, known: Iterable[str], otherwise: str = ".") -> str:
+    """The end of a sentence about an unknown name."""
+    match = nearest(name, known)
+    return f"; did you mean {match}?" if match else otherwise

@@ -1,194 +1,98 @@
-"""The exact answer: the best possible value of every cell, and every move that achieves it.
+"""Planning: the best values worked out from the rules of the world, with no robot and no luck.
 
-This is value iteration, V(s) = max over a of the mean of R + gamma * V(s'), made quick:
-values start too low and only rise, sweeps run outward from the rewards, and when sweeps
-are slow to settle the current policy is evaluated outright. See docs/solving.md.
+V(s) is the total reward to come from cell s. Everything here is built on one sum, the backup:
+
+    Q(s, a) = sum over the outcomes of  chance * (R + gamma * V(s'))
+
+These are the methods of Sutton and Barto's chapter 4. Like the book's, they may never stop when
+gamma is 1 and an episode need not end; `qlearn.solve` copes with that, and with large maps.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
-from qlearn.jobs import Job, finish, pieces, spread
-from qlearn.planning.evaluate import (
-    Outlook,
-    chaining,
-    evaluating,
-    foreseeing,
-    paid_states,
-)
-from qlearn.planning.improve import (
-    Moves,
-    heading_out,
-    improving,
-    looking_ahead,
-    resting_places,
-    tie_tolerance,
-    too_far_cells,
-    way_out,
-)
-from qlearn.planning.model import Model, modelling
-from qlearn.world import ANY_START, World, letters
+from qlearn.world import World
 
-Row = tuple[Any, ...]  # a state, where its four directions lead, and what they pay
+Values = list[float]  # one for each state; 0 where the robot cannot stand
+Policy = list[tuple[int, ...]]  # for each state, the actions that it picks evenly among
 
 
-@dataclass
-class Band:
-    """States that are about equally far from a prize."""
-
-    rows: list[Row]
-    moving: bool = True
-
-
-@dataclass(repr=False)
-class Solution:
-    model: Model
-    values: list[float]  # by state; 0 where the robot cannot stand
-    q: list[tuple[float, ...]]
-    best: list[Moves]  # every best move; none where the cell is too far for this gamma
-    choice: list[int]  # one of them, such that the robot gets somewhere
-    too_far: set[int]
-    iterations: int
-
-    @property
-    def policy(self) -> list[str]:
-        """The best moves as letters, such as "NE"."""
-        return list(map(letters, self.best))
-
-    def mark_too_far(self, states: set[int]) -> None:
-        self.too_far = states
-        for state in states:
-            self.best[state] = ()
-
-    def route(self, state: int | None = None) -> list[int]:
-        world = self.model.world
-        return world.route(world.starts[0] if state is None else state, self.choice.__getitem__)
-
-    def foreseeing(self, cap: int | None = None) -> Job[Outlook]:
-        chain = yield from chaining(self.model, self.choice, self.model.world.starts)
-        return (yield from foreseeing(self.model, chain, cap))
-
-    def outlook(self) -> Outlook:
-        return finish(self.foreseeing())
+def backup(world: World, values: Sequence[float], state: int, action: int) -> float:
+    """What an action is worth, if `values` says what every cell is worth."""
+    worth = 0.0
+    for chance, next_state, reward, _ in world.outcomes(state, action):
+        worth += chance * (reward + world.settings.gamma * values[next_state])
+    return worth
 
 
-def solve(world: World) -> Solution:
-    """Solve `world`, or raise Unbounded."""
-    return finish(solving(finish(modelling(world))))
+def q_values(world: World, values: Sequence[float], state: int) -> list[float]:
+    return [backup(world, values, state, action) for action in range(len(world.actions))]
 
 
-def solving(model: Model) -> Job[Solution]:
-    gamma, slip = model.world.settings.gamma, model.world.settings.slip
-    resting = yield from resting_places(model)
-    values = yield from _too_low(model, resting)
-    bands = yield from _outward(model)
-    patience = 12 + (model.sweeps_worth_trying() if slip else 0)
-
-    sweeps = 0
-    evaluated: list[int] = []
-    while (yield from _sweep(model, bands, values, sweeps)):
-        sweeps += 1
-        if sweeps % patience == 0:
-            policy, better = yield from improving(model, values, resting)
-            if evaluated and (policy == evaluated or not better):
-                break  # what still changes is rounding error
-            evaluated = policy
-            outright = yield from evaluating(model, policy, outright=True)
-            values = list(map(max, values, outright))
-        elif gamma == 1 and sweeps in (4, 32):
-            policy, _ = yield from improving(model, values, resting)
-            chain = yield from chaining(model, policy, model.world.states)
-            yield from paid_states(model, chain, gamma)  # finds a paying loop early
-
-    solution = yield from describing(model, values, sweeps + 1)
-    solution.mark_too_far((yield from too_far_cells(model, values)))
-    return solution
+def largest_change(old: Values, new: Values) -> float:
+    return max(abs(after - before) for before, after in zip(old, new))
 
 
-def describing(model: Model, values: list[float], iterations: int) -> Job[Solution]:
-    """Values, from whatever method, with the Q and the moves that follow from them."""
-    q, best = yield from looking_ahead(model, values)
-    choice, _ = yield from heading_out(model, best)
-    return Solution(model, values[:-1], q, best, choice, set(), iterations)
+# Value iteration
 
 
-def _too_low(model: Model, resting: set[int]) -> Job[list[float]]:
-    """Values that are nowhere above the true ones."""
-    world, gamma = model.world, model.world.settings.gamma
-    zeros = model.blank_values()
-    one_of_each = {model.rewards[state]: state for state in world.states}
-    worst_step = min(0.0, *(max(model.q_values(state, zeros)) for state in one_of_each.values()))
-    yield
-    if gamma < 1:
-        values = model.blank_values(worst_step / (1 - gamma))
-        for state in resting:
-            values[state] = 0.0
-        return values
-
-    # Without discounting there is no such bound, so take any policy that gets out.
-    policy = yield from way_out(model, resting)
-    return (yield from evaluating(model, policy)) if worst_step else zeros
+def best_sweep(world: World, values: Values) -> Values:
+    """V(s) = max over a of Q(s, a). Every new value comes from the old ones."""
+    new = [0.0] * len(values)
+    for state in world.states:
+        new[state] = max(q_values(world, values, state))
+    return new
 
 
-def _outward(model: Model) -> Job[list[Band]]:
-    """The states, nearest to a prize first, each with all that a sweep needs."""
-    states = model.world.states
-    prizes = [state for state in states if max(model.rewards[state]) > 0] or model.ends
-    yield
-    order = yield from spread(prizes, model.sources.__getitem__)
-    bands = []
-    for piece in pieces(dict.fromkeys(order + states), 500):
-        rows = [(s, *model.landings[s], *model.rewards[s]) for s in piece if model.rewards[s]]
-        bands.append(Band(rows))
-        yield
-    return bands
+def value_iteration(world: World, tolerance: float = 1e-9) -> Values:
+    """Sweep until no value changes by as much as `tolerance`."""
+    values = [0.0] * len(world.cells)
+    while True:
+        old, values = values, best_sweep(world, values)
+        if largest_change(old, values) < tolerance:
+            return values
 
 
-def _sweep(model: Model, bands: list[Band], values: list[float], number: int) -> Job[bool]:
-    """Go once through the bands. Is there more to do?"""
-    # Bands that have come to rest are looked at only now and then, and before stopping.
-    everywhere = number % 8 == 0 or not any(band.moving for band in bands)
-    # Some sweeps run inward, to carry a large far reward past a small near one.
-    inward = number % 4 == 3
-    neighbour_moved = skipped = False
-    for band in reversed(bands) if inward else bands:
-        if everywhere or band.moving or neighbour_moved:
-            rows = band.rows[::-1] if inward else band.rows
-            band.moving = neighbour_moved = _raise_values(model, rows, values)
-            yield
-        else:
-            skipped = True
-    before = values[ANY_START]
-    model.fill_any_start(values)
-    starts_moved = values[ANY_START] - before > _noticeable(model) * abs(before)
-    return starts_moved or skipped or any(band.moving for band in bands)
+# Policy iteration
 
 
-def _noticeable(model: Model) -> float:
-    """The share by which a value must rise to count: far less than could decide a tie."""
-    return tie_tolerance(model) / 1000
+def random_policy(world: World) -> Policy:
+    return [tuple(range(len(world.actions)))] * len(world.cells)
 
 
-def _raise_values(model: Model, rows: list[Row], values: list[float]) -> bool:
-    """Raise each value to that of its best move, in place. Did any change matter?"""
-    gamma = model.world.settings.gamma
-    sideways = model.world.settings.slip / 2
-    ahead = 1 - model.world.settings.slip
-    noticeable = _noticeable(model)
-    changed = False
-    for state, to_n, to_e, to_s, to_w, pay_n, pay_e, pay_s, pay_w in rows:
-        north = pay_n + gamma * values[to_n]
-        east = pay_e + gamma * values[to_e]
-        south = pay_s + gamma * values[to_s]
-        west = pay_w + gamma * values[to_w]
-        # North and south slip the same two ways, so only the better one is weighed.
-        along = ahead * (north if north > south else south) + sideways * (east + west)
-        across = ahead * (east if east > west else west) + sideways * (north + south)
-        value = along if along > across else across
-        if value > values[state]:
-            if not changed:
-                changed = value - values[state] > noticeable * abs(value)
-            values[state] = value
-    return changed
+def policy_sweep(world: World, values: Values, policy: Policy) -> Values:
+    """V(s) = the mean of Q(s, a), over the actions that the policy picks among."""
+    new = [0.0] * len(values)
+    for state in world.states:
+        for action in policy[state]:
+            new[state] += backup(world, values, state, action) / len(policy[state])
+    return new
+
+
+def evaluate(world: World, policy: Policy, tolerance: float = 1e-9) -> Values:
+    """What every cell is worth to a robot that follows `policy`."""
+    values = [0.0] * len(world.cells)
+    while True:
+        old, values = values, policy_sweep(world, values, policy)
+        if largest_change(old, values) < tolerance:
+            return values
+
+
+def improve(world: World, values: Values, tolerance: float = 1e-9) -> Policy:
+    """The greedy policy: in each cell, every action that is as good as the best."""
+    policy: Policy = [()] * len(values)
+    for state in world.states:
+        q = q_values(world, values, state)
+        policy[state] = tuple(a for a, worth in enumerate(q) if worth >= max(q) - tolerance)
+    return policy
+
+
+def policy_iteration(world: World, tolerance: float = 1e-9) -> tuple[Policy, Values]:
+    """Evaluate a policy, improve it, and repeat until that gains nothing."""
+    values = evaluate(world, random_policy(world), tolerance)
+    while True:
+        policy = improve(world, values, tolerance)
+        old, values = values, evaluate(world, policy, tolerance)
+        if largest_change(old, values) < tolerance:
+            return policy, values

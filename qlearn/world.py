@@ -1,28 +1,31 @@
-"""The world: its cells, and what a move does. Learning and solving both ask `World.move`."""
+"""The world: its cells, its actions, and what each action can lead to.
+
+`outcomes(state, action)` is the only description of a world. A run draws one of the outcomes,
+and the solver adds them all up. A state is a cell's number: row * columns + column.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from qlearn.cells import FLOOR, STANDABLE, Cell
-from qlearn.errors import InputError
-from qlearn.settings import Settings
+from qlearn.settings import InputError, Settings
 
-ACTIONS = (0, 1, 2, 3)
-ACTION_NAMES = ("north", "east", "south", "west")
-ACTION_LETTERS = "NESW"
-OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))  # in rows and columns
-LEFT_OF = {0: 3, 1: 0, 2: 1, 3: 2}
-RIGHT_OF = {0: 1, 1: 2, 2: 3, 3: 0}
+Direction = tuple[int, int]  # rows down, columns across
+Outcome = tuple[float, int, float, bool]  # chance, next_state, reward, done
 
-LARGEST_SIDE = 256
-ANY_START = -1  # where a fall lands, when there are several places to start
+DIRECTIONS = {"N": (-1, 0), "E": (0, 1), "S": (1, 0), "W": (0, -1)}
 
-Move = tuple[int, float, bool]  # next_state, reward, done
-Outcome = tuple[float, int, float, bool]  # probability, next_state, reward, done
+
+class Cell(NamedTuple):
+    kind: str  # floor, start, mud, wall, reward or cliff
+    value: float = 0.0  # what a reward or mud pays
+
+
+FLOOR, START, WALL, CLIFF = Cell("floor"), Cell("start"), Cell("wall"), Cell("cliff")
+STANDABLE = {"floor", "start", "mud"}
 
 
 class Jump(NamedTuple):
@@ -42,7 +45,7 @@ class World:
     """Everything that a map file says. A world never changes: an edit makes a new one."""
 
     columns: int
-    cells: tuple[Cell, ...]  # indexed by state, which is row * columns + column
+    cells: tuple[Cell, ...]  # one for each state
     settings: Settings = field(default_factory=Settings)
     wind: tuple[int, ...] = ()  # one push north for each column, or nothing
     jumps: Mapping[int, Jump] = field(default_factory=dict)  # by the state jumped from
@@ -50,26 +53,80 @@ class World:
     title: str = ""
     about: str = ""
     learner: str = ""  # the learner that the map asks for, if any
-    tuning: Mapping[str, float] = field(default_factory=dict)  # a learner's own numbers
+    tunables: Mapping[str, float] = field(default_factory=dict)  # a learner's own numbers
     seed_given: bool = False  # if not, the window draws a new seed at each Reset
 
-    def __post_init__(self) -> None:
-        for cells in self.grids:
-            if not any(cell.kind in STANDABLE for cell in cells):
-                raise InputError("The robot needs at least one free cell to stand on.")
+    # What a move does
 
-    def __repr__(self) -> str:
-        return f"<World {self.title!r}, {self.rows}x{self.columns}>"
+    @property
+    def actions(self) -> list[str]:
+        """The name of each action. An action itself is a position in this list."""
+        return list(DIRECTIONS)
+
+    def outcomes(self, state: int, action: int) -> list[Outcome]:
+        """All that `action` can lead to, as (chance, next_state, reward, done)."""
+        outcomes = []
+        for chance, direction in self.slips[action]:
+            landing, reward = self.move(state, direction)
+            kind = self.cells[landing].kind
+            if kind == "cliff":  # the robot is put back, and the episode goes on
+                for start in self.starts:
+                    outcomes.append((chance / len(self.starts), start, reward, False))
+            else:
+                outcomes.append((chance, landing, reward, kind == "reward"))
+        return merged(outcomes) if len(outcomes) > 1 else outcomes
+
+    @cached_property
+    def slips(self) -> list[list[tuple[float, Direction]]]:
+        """For each action, every direction in which the robot may really go, with its chance."""
+        slip = self.settings.slip
+        slips = []
+        for name in self.actions:
+            down, across = DIRECTIONS[name]
+            ahead, left, right = (down, across), (-across, down), (across, -down)
+            ways = [(1 - slip, ahead), (slip / 2, left), (slip / 2, right)]
+            slips.append([(chance, direction) for chance, direction in ways if chance > 0])
+        return slips
+
+    def move(self, state: int, direction: Direction) -> tuple[int, float]:
+        """Where the robot lands if it really goes in `direction`, and what that pays."""
+        if state in self.jumps:
+            return self.jumps[state]
+        landing, blocked = self.travel(state, direction)
+        if blocked and self.settings.bump_reward is not None:
+            return landing, self.settings.bump_reward
+        cell = self.cells[landing]
+        if cell.kind == "cliff":
+            return landing, self.settings.cliff_reward
+        if cell.kind == "reward" or cell.kind == "mud":
+            return landing, cell.value
+        return landing, self.settings.step_reward
+
+    def travel(self, state: int, direction: Direction) -> tuple[int, bool]:
+        """How far walls, wind and the border let the robot get, and whether it was blocked."""
+        cells, columns = self.cells, self.columns
+        down, across = direction
+        if self.wind:
+            down -= self.wind[state % columns]
+
+        # Across first, then up or down a cell at a time, so as never to pass through a wall.
+        landing = state
+        inside = across and 0 <= state % columns + across < columns
+        if inside and cells[state + across].kind != "wall":
+            landing += across
+        if down:
+            stride = columns if down > 0 else -columns
+            for _ in range(abs(down)):
+                if not 0 <= landing + stride < len(cells) or cells[landing + stride].kind == "wall":
+                    break
+                landing += stride
+        return landing, landing == state and (down, across) != (0, 0)
 
     # The lie of the land
 
     @property
     def rows(self) -> int:
         return len(self.cells) // self.columns
-
-    @property
-    def grids(self) -> list[tuple[Cell, ...]]:
-        return [self.cells, self.change.cells] if self.change else [self.cells]
 
     @cached_property
     def states(self) -> list[int]:
@@ -89,77 +146,15 @@ class World:
         """A state as people see it: (row,column)."""
         return "({},{})".format(*divmod(state, self.columns))
 
-    # What a move does
-
-    def move(self, state: int, direction: int) -> Move:
-        """The result of really going in `direction`, after any slip has been decided."""
-        jump = self.jumps.get(state)
-        landing, blocked = (jump.target, False) if jump else self.travel(state, direction)
-        kind, value = self.cells[landing]
-
-        if jump:
-            reward = jump.reward
-        elif blocked and self.settings.bump_reward is not None:
-            reward = self.settings.bump_reward
-        elif kind == "cliff":
-            reward = self.settings.cliff_reward
-        elif kind == "reward" or kind == "mud":
-            reward = value
-        else:
-            reward = self.settings.step_reward
-
-        if kind == "cliff":
-            landing = self.starts[0] if len(self.starts) == 1 else ANY_START
-        return landing, reward, kind == "reward"
-
-    def travel(self, state: int, direction: int) -> tuple[int, bool]:
-        """Where walls, wind and the border let the robot get to, and whether it was blocked."""
-        cells, columns = self.cells, self.columns
-        column = state % columns
-        down, across = OFFSETS[direction]
-        if self.wind:
-            down -= self.wind[column]
-
-        # Across first, then up or down a cell at a time, so as never to pass through a wall.
-        landing = state
-        if across and 0 <= column + across < columns and cells[state + across].kind != "wall":
-            landing += across
-        stride = columns if down > 0 else -columns
-        for _ in range(abs(down)):
-            if not 0 <= landing + stride < len(cells) or cells[landing + stride].kind == "wall":
-                break
-            landing += stride
-        return landing, landing == state and (down != 0 or across != 0)
-
-    def directions(self, action: int) -> list[tuple[float, int]]:
-        """Each way that the robot may really go when it tries `action`, with its chance."""
-        slip = self.settings.slip
-        ways = [(1 - slip, action), (slip / 2, LEFT_OF[action]), (slip / 2, RIGHT_OF[action])]
-        return [(chance, direction) for chance, direction in ways if chance > 0]
-
-    def outcomes(self, state: int, action: int) -> list[Outcome]:
-        """All that `action` can lead to, as (probability, next_state, reward, done)."""
-        chances: dict[Move, float] = {}
-        for chance, direction in self.directions(action):
-            landing, reward, done = self.move(state, direction)
-            landings = self.starts if landing == ANY_START else [landing]
-            for next_state in landings:
-                move = (next_state, reward, done)
-                chances[move] = chances.get(move, 0.0) + chance / len(landings)
-        return [(chance, *move) for move, chance in chances.items()]
-
-    def route(self, state: int, choose: Callable[[int], int]) -> list[int]:
-        """The cells that `choose` leads through with no slip, until it ends or comes round."""
-        cells, seen = [state], set()
-        while self.can_stand(state) and state not in seen:
-            seen.add(state)
-            state = self.move(state, choose(state))[0]
-            if state == ANY_START:
-                break
-            cells.append(state)
-        return cells
+    def __repr__(self) -> str:
+        return f"<World {self.title!r}, {self.rows}x{self.columns}>"
 
     # Other worlds, made from this one
+
+    def __post_init__(self) -> None:
+        for cells in [self.cells, self.change.cells] if self.change else [self.cells]:
+            if not any(cell.kind in STANDABLE for cell in cells):
+                raise InputError("The robot needs at least one free cell to stand on.")
 
     def with_settings(self, **changes: object) -> World:
         seed_given = self.seed_given or "seed" in changes
@@ -172,35 +167,11 @@ class World:
         cells = self.change.cells if step >= self.change.step else self.cells
         return replace(self, cells=cells, change=None)
 
-    def painted(self, paint: Mapping[int, Cell], step: int = 0) -> World:
-        """A copy with some cells replaced, in the grid that stands at `step`."""
-        later = self.change if self.change and step >= self.change.step else None
-        cells = list(later.cells if later else self.cells)
-        for state, cell in paint.items():
-            cells[state] = cell
-        jumps = {
-            source: jump for source, jump in self.jumps.items() if can_jump(cells, source, jump)
-        }
-        if later:
-            return replace(self, change=Change(later.step, tuple(cells)), jumps=jumps)
-        return replace(self, cells=tuple(cells), jumps=jumps)
 
-    def cleared(self) -> World:
-        """Bare floor of the same size, with the same settings."""
-        floor = (FLOOR,) * len(self.cells)
-        return replace(self, cells=floor, wind=(), jumps={}, change=None, title="", about="")
-
-
-def letters(moves: Iterable[int]) -> str:
-    return "".join(ACTION_LETTERS[move] for move in moves)
-
-
-def can_jump(cells: tuple[Cell, ...] | list[Cell], source: int, jump: Jump) -> bool:
-    return cells[source].kind in STANDABLE and cells[jump.target].kind != "wall"
-
-
-def check_size(rows: int, columns: int) -> None:
-    if rows > LARGEST_SIDE or columns > LARGEST_SIDE:
-        raise InputError(f"A map can have at most {LARGEST_SIDE} rows and {LARGEST_SIDE} columns.")
-    if rows < 1 or columns < 1 or rows * columns < 2:
-        raise InputError("A map needs at least two cells.")
+def merged(outcomes: list[Outcome]) -> list[Outcome]:
+    """Two ways to the same result, such as bumping either of two walls, are one outcome."""
+    chances: dict[tuple[int, float, bool], float] = {}
+    for chance, next_state, reward, done in outcomes:
+        result = (next_state, reward, done)
+        chances[result] = chances.get(result, 0.0) + chance
+    return [(chance, *result) for result, chance in chances.items()]

@@ -20,10 +20,11 @@ from random import Random
 from time import perf_counter, process_time
 
 import qlearn
-from qlearn.cells import FLOOR, START, WALL, Cell
-from qlearn.jobs import collect_garbage_seldom
-from qlearn.pictures.views import VIEWS
-from qlearn.plugins.learner_code import built_in_learners
+from qlearn.app.loading.learner_code import built_in_learners
+from qlearn.app.pictures.views import VIEWS
+from qlearn.app.system import collect_garbage_seldom
+from qlearn.app.worlds import painted
+from qlearn.world import FLOOR, START, WALL, Cell
 from tests.gui.display import Person, display
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -51,7 +52,7 @@ def field(side, **settings):
     world = qlearn.World(side, tuple(rng.choice(kinds) for _ in range(side * side)))
     values = qlearn.solve(world).values  # fill the pockets, where a robot would be stuck for good
     pockets = [state for state in world.states if not values[state]]
-    return world.painted(dict.fromkeys(pockets, WALL)).with_settings(**settings)
+    return painted(world, dict.fromkeys(pockets, WALL)).with_settings(**settings)
 
 
 def lake(side, **settings):
@@ -238,7 +239,7 @@ def part_window(arguments):
     for side in SIDES:
         person = flat_out(side, arguments.folder)
         for view in VIEWS:
-            person.window.act(person.bench.reset)  # a young run changes most on the screen
+            person.window.act(person.session.reset)  # a young run changes most on the screen
             person.screen.view.set(view)
             person.click("Start")
             gaps = spin(person, 3)

@@ -3,12 +3,30 @@ from types import SimpleNamespace
 
 import pytest
 
-from qlearn.cli.main import main
+from qlearn.app.cli.main import main
+from qlearn.app.files.opening import open_world
+from qlearn.app.session.session import Session
 
 
 @pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
+def in_scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):  # where the window keeps its drafts
+        monkeypatch.setenv(name, str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def open_session():
+    """Makes the window's state without a window, and stops its workers afterwards."""
+    opened = []
+
+    def open_one(world="tiny", learner=None, **options):
+        opened.append(Session(open_world(world), learner, options))
+        return opened[-1]
+
+    yield open_one
+    for session in opened:
+        session.close()
 
 
 @pytest.fixture

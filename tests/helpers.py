@@ -5,15 +5,18 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from qlearn.cells import CLIFF, FLOOR, START, WALL, Cell
-from qlearn.files.map_reader import parse_map
-from qlearn.plugins.learner_code import built_in_learners
+from qlearn.app.files.map_reader import parse_map
+from qlearn.app.loading.learner_code import built_in_learners
+from qlearn.app.loading.workers import Pool
+from qlearn.app.worlds import can_jump, symbol
 from qlearn.settings import Settings
-from qlearn.world import Change, Jump, World, can_jump
+from qlearn.world import CLIFF, FLOOR, START, WALL, Cell, Change, Jump, World
 
 PROJECT = Path(__file__).resolve().parent.parent
 NORTH, EAST, SOUTH, WEST = range(4)
@@ -26,7 +29,7 @@ def world_of(grid, **settings):
 
 
 def grid_of(world):
-    symbols = [cell.symbol for cell in world.cells]
+    symbols = [symbol(cell) for cell in world.cells]
     rows = range(0, len(symbols), world.columns)
     return " / ".join(" ".join(symbols[at : at + world.columns]) for at in rows)
 
@@ -51,6 +54,11 @@ def subclass(path, body):
     """A learner file whose class body begins on line 3."""
     body = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
     return write(path, f"from qlearn.learner import QLearner\nclass Mine(QLearner):\n{body}\n")
+
+
+def in_worker(function, *arguments):
+    with closing(Pool(1)) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def copy_project(folder):
@@ -96,3 +104,11 @@ def random_world(rng, with_change=False, **settings):
     }
     settings = Settings(**{**chosen, **settings})
     return World(columns, cells, settings, wind if any(wind) else (), jumps, change)
+
+
+def work_until(session, condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        session.work()
+        time.sleep(0.005)

@@ -9,16 +9,18 @@ from pathlib import Path
 import pytest
 
 import qlearn
-from qlearn.catalogue import lab_starter, lab_world, labs
-from qlearn.cli import window
-from qlearn.files.opening import open_world
-from qlearn.plugins.learner_code import built_in_learners
-from qlearn.settings import RULES, as_text
-from qlearn.tutor.check import choice_mistakes, update_mistakes
-from qlearn.tutor.diagnose import TESTS
-from qlearn.workbench.bench import Bench
+from qlearn.app.analysis.diagnose import TESTS
+from qlearn.app.check import choice_mistakes, update_mistakes
+from qlearn.app.cli import window
+from qlearn.app.files.catalogue import lab_starter, lab_world, labs
+from qlearn.app.files.opening import open_world
+from qlearn.app.loading.learner_code import built_in_learners
+from qlearn.app.session.session import Session
+from qlearn.app.text import as_text
+from qlearn.settings import RULES
+from tests.analysis.test_exact import outlook_of
+from tests.check.submissions import Q
 from tests.helpers import PROJECT, need, steer, write
-from tests.tutor.submissions import Q
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("qlearn/*/*.md"))]
 
@@ -35,10 +37,10 @@ def commands(text):
 
 
 def open_without_a_screen(arguments):
-    bench = Bench(open_world(arguments.world or "rooms"), arguments.learner, arguments.options)
+    session = Session(open_world(arguments.world or "rooms"), arguments.learner, arguments.options)
     if arguments.planner:
-        bench.code.pick_planner(Path(arguments.planner).resolve())
-    assert bench.fault is None
+        session.pick_planner(Path(arguments.planner).resolve())
+    assert session.fault is None
     return window.Result()
 
 
@@ -110,7 +112,7 @@ def test_what_the_labs_say_in_words():
         7,
     ]
     assert qlearn.solve(qlearn.load("bridge", slip=0.5)).route()[-1] == 6
-    assert qlearn.solve(qlearn.load("bridge", step_reward=3)).outlook().steps > 8
+    assert outlook_of(qlearn.solve(qlearn.load("bridge", step_reward=3))).steps > 8
 
 
 def test_dyna_q_nearly_always_keeps_its_old_route():

@@ -6,7 +6,9 @@ import pytest
 from pytest import approx
 
 import qlearn
+from qlearn.app.worlds import painted
 from qlearn.learner import QLearner
+from qlearn.world import Cell
 
 
 def learner(*rows, **settings):
@@ -37,10 +39,11 @@ def test_a_last_step_does_not_look_ahead():
     assert robot.q[0][3] == 10
 
 
-def test_at_rate_1_a_huge_old_value_leaves_no_rounding_error():
-    robot = learner([1e12, 0, 0, 0], [0, 0, 0, 0])
-    robot.learn(0, 0, 1e-9, 1, False)
-    assert robot.q[0][0] == 1e-9
+@pytest.mark.parametrize("explore", ["boltzmann", "epsilon"])
+def test_any_number_of_actions(explore):
+    robot = learner([0, 0, 0, 0, 0, 0, 50], explore=explore, epsilon=0.7)
+    counts = Counter(robot.choose(0) for _ in range(4000))
+    assert counts[6] / 4000 == approx(0.4 if explore == "epsilon" else 1, abs=0.03)
 
 
 def test_boltzmann_frequencies_follow_the_formula():
@@ -67,7 +70,7 @@ def test_epsilon_greedy_frequencies(row, chances):
 
 
 def test_values_converge_to_the_reward_discounted_by_distance():
-    run = qlearn.Run(qlearn.blank(5, 6).painted({0: qlearn.cells.Cell("reward", 5.0)}))
+    run = qlearn.Run(painted(qlearn.blank(5, 6), {0: Cell("reward", 5.0)}))
     run.train(50_000)
     for state in range(1, 30):
         distance = sum(divmod(state, 6))

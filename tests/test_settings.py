@@ -1,14 +1,17 @@
 import pytest
 
-from qlearn import InputError, Settings
-from qlearn.text import fit, parse_number, percent, short
+from qlearn import InputError, Settings, blank
+from qlearn.app.loading.options import apply_options
+from qlearn.app.text import fit, parse_number, percent, short
 
 
 def test_text_is_read_as_people_type_it():
-    settings = Settings(gamma=" 0,5 ", explore="Epsilon", max_steps="1e3", step_reward="\u22121")
+    typed = {"gamma": " 0,5 ", "explore": "Epsilon", "max_steps": "1e3", "step_reward": "\u22121"}
+    world = apply_options(blank(1, 2), typed)
+    settings = world.settings
     assert (settings.gamma, settings.explore, settings.step_reward) == (0.5, "epsilon", -1)
     assert settings.max_steps == 1000 and isinstance(settings.max_steps, int)
-    assert settings.but(max_steps="None").max_steps is None
+    assert apply_options(world, {"max_steps": "None"}).settings.max_steps is None
 
 
 @pytest.mark.parametrize(
@@ -18,7 +21,7 @@ def test_text_is_read_as_people_type_it():
         ("slip", -0.1, "slip must be from 0 to 1"),
         ("max_steps", 2.5, "a whole number"),
         ("explore", "greedy", "boltzmann or epsilon"),
-        ("epsilon", float("nan"), "must be a number"),
+        ("epsilon", float("nan"), "from 0 to 1, not nan"),
         ("initial_q", 1e13, "1e12"),
         ("gama", 1, "did you mean gamma"),
         ("alpha", 1, "learning_rate.*boltzmann_alpha"),

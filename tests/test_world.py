@@ -4,7 +4,8 @@ import pytest
 from pytest import approx
 
 import qlearn
-from qlearn.cells import WALL
+from qlearn.app.worlds import painted
+from qlearn.world import WALL
 from tests.helpers import EAST, NORTH, SOUTH, WEST, random_world, world_of
 
 
@@ -30,7 +31,7 @@ from tests.helpers import EAST, NORTH, SOUTH, WEST, random_world, world_of
     ],
 )
 def test_what_a_move_does(grid, settings, state, action, result):
-    assert world_of(grid, **settings).move(state, action) == result
+    assert world_of(grid, **settings).outcomes(state, action) == [(1, *result)]
 
 
 def test_slip_goes_half_to_each_side():
@@ -55,11 +56,11 @@ def test_outcomes_always_add_up_and_land_somewhere_possible():
 
 def test_the_last_free_cell_cannot_be_built_over():
     with pytest.raises(qlearn.InputError, match="free cell"):
-        world_of(". +1").painted({0: WALL})
+        painted(world_of(". +1"), {0: WALL})
 
 
 def test_building_over_a_jump_removes_it():
-    assert world_of("jump: 0 0 to 0 2 reward 1 / . . .").painted({2: WALL}).jumps == {}
+    assert painted(world_of("jump: 0 0 to 0 2 reward 1 / . . ."), {2: WALL}).jumps == {}
 
 
 def test_a_maze_is_always_solvable_and_its_seed_repeats_it():

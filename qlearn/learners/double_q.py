@@ -9,7 +9,6 @@ from random import Random
 
 from qlearn.learner import QLearner
 from qlearn.settings import Settings
-from qlearn.table import best_moves
 
 
 class DoubleQ(QLearner):
@@ -25,8 +24,8 @@ class DoubleQ(QLearner):
         target = reward
         if not done:
             ahead = self.rows.get(next_state) or (self.q[next_state], self.q[next_state])
-            best = best_moves(ahead[picker])
-            target += self.settings.gamma * ahead[judge][best[int(self.rng.random() * len(best))]]
+            best_move = self.break_tie(ahead[picker])
+            target += self.settings.gamma * ahead[judge][best_move]
 
         here = self.rows[state]
         here[picker][action] += self.settings.learning_rate * (target - here[picker][action])

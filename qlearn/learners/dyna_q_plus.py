@@ -10,7 +10,6 @@ from random import Random
 
 from qlearn.learners.dyna_q import DynaQ
 from qlearn.settings import Settings
-from qlearn.world import ACTIONS
 
 
 class DynaQPlus(DynaQ):
@@ -26,7 +25,7 @@ class DynaQPlus(DynaQ):
     def remember(self, state: int, action: int, reward: float, next_state: int, done: bool) -> None:
         if state not in self.tried:
             # Untried moves can earn the bonus too: suppose that they stay put and pay nothing.
-            for untried in ACTIONS:
+            for untried in range(len(self.q[state])):
                 super().remember(state, untried, 0.0, state, False)
                 self.last_made[state, untried] = 0
         super().remember(state, action, reward, next_state, done)

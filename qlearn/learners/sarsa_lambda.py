@@ -41,5 +41,5 @@ class SarsaLambda(Sarsa):
         super().end_episode()
 
     def forget(self, state: int) -> None:
-        for action in range(4):
+        for action in range(len(self.q[state])):
             self.traces.pop((state, action), None)

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import pytest
 from pytest import approx
 
-from qlearn.cli.main import main
+from qlearn.app.cli.main import main
+from tests.check.submissions import PLANNER
 from tests.helpers import subclass, write
-from tests.tutor.submissions import PLANNER
 
 
 def test_trains_json(qgrid):
@@ -68,8 +68,11 @@ def test_episodes_that_stop_ending_use_up_the_budget_and_say_so(tmp_path, qgrid)
         ("train cliff --set depth=3", "no such tunable"),
         ("train cliff --moves EX", "N, E, S and W"),
         ("train cliff --save nowhere/run.json", "no folder"),
-        ("train map.txt --csv map.txt", "already used"),
-        ("train map.txt --save map.txt", "already used"),
+        ("train map.txt --csv map.txt", "would replace map.txt"),
+        ("train map.txt --save map.txt", "not a saved run"),
+        ("train tiny --csv out --svg out", "already used"),
+        ("train tiny --svg map.png", "end its name in .svg"),
+        ("train tiny --save new.py", "end its name in .json"),
         ("train .", "Cannot read"),
         ("train", "WORLD"),
         ("solve jumps --gamma 1", "unbounded"),

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -91,32 +92,34 @@ def test_a_broken_or_edited_learner_py_is_reported_and_checked(tmp_path):
     assert "no-discount" in launch("check", path, project=folder).stdout
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to a process this way")
+@pytest.mark.skipif(os.name == "nt", reason="signals cannot be sent to a process this way")
 @pytest.mark.parametrize(
-    "line", ["train cliff --steps 1e12 --save run.json", "compare cliff --runs 100000 --jobs 1"]
+    ("line", "name", "status"),
+    [
+        ("train cliff --steps 1e12 --save run.json", "SIGINT", 130),
+        ("train cliff --steps 1e12 --save run.json", "SIGTERM", 143),
+        ("train cliff --steps 1e12 --save run.json", "SIGHUP", 129),
+        ("compare cliff --runs 100000 --jobs 1", "SIGINT", 130),
+    ],
 )
-def test_ctrl_c_keeps_what_has_finished(tmp_path, line):
-    body = "def end_episode(self):\n    open(str(min(3, self.settings.seed)), 'w').close()"
-    subclass(tmp_path / "mine.py", body)
-    command = [
-        sys.executable,
-        PROJECT / "qgrid.py",
-        *line.split(),
-        "--learner",
-        "mine.py",
-        "--json",
-    ]
+def test_being_stopped_keeps_what_has_finished(tmp_path, line, name, status):
+    mark = f"{str(tmp_path)!r} + '/' + str(min(5, self.settings.seed))"
+    subclass(tmp_path / "mine.py", f"def end_episode(self):\n    open({mark}, 'w').close()")
+    command = [sys.executable, PROJECT / "qgrid.py", *line.split(), "--learner=mine.py", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
-        while (
-            not (tmp_path / ("0" if "train" in line else "3")).exists() and process.poll() is None
-        ):
+    awaited, deadline = tmp_path / ("0" if "train" in line else "5"), time.monotonic() + 60
+    heed = partial(signal.signal, getattr(signal, name), signal.SIG_DFL)  # even under nohup
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=heed, **pipes) as process:
+        while not awaited.exists() and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.02)
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, getattr(signal, name))
         out, err = process.communicate(timeout=60)
     data = json.loads(out)
-    assert process.returncode == 130 and "Ctrl-C" in err and "Traceback" not in err
-    assert (tmp_path / "run.json").exists() if "train" in line else data["series"][0]["runs"] >= 3
+    assert process.returncode == status and "Stopped by" in err and "Traceback" not in err
+    if "train" in line:
+        assert json.loads((tmp_path / "run.json").read_text())["steps"] == data["steps"] > 0
+    else:
+        assert data["series"][0]["runs"] >= 3
 
 
 @pytest.mark.skipif(not FULL, reason="installing needs the network; set QGRID_FULL_TESTS=1")

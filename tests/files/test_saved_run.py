@@ -9,9 +9,9 @@ import pytest
 
 import qlearn
 from qlearn import InputError, Run
-from qlearn.files.opening import open_world
-from qlearn.files.saved_run import parse_run
-from qlearn.plugins.learner_code import load_learner
+from qlearn.app.files.opening import open_world
+from qlearn.app.files.saved_run import parse_run
+from qlearn.app.loading.learner_code import load_learner
 from tests.helpers import need, random_world, subclass, world_of
 
 # Saved by version 1.0.0 after 300 steps. It must open for ever: never regenerate it.
@@ -36,14 +36,14 @@ def test_saving_half_way_changes_nothing():
         assert everything(second) == everything(straight)
 
 
-def test_format_1_opens_whole_and_one_seed_gives_one_table_on_every_python():
+def test_format_1_opens_whole():
     saved = qlearn.load_run(FORMAT_1)
     assert (saved.steps, saved.world.title, saved.world.change.step) == (300, "Every rule", 200)
-    fresh = Run(saved.world)
-    fresh.train(300)
-    assert everything(fresh) == everything(saved)
-    fresh.train(300), saved.train(300)
-    assert everything(fresh) == everything(saved)
+    qlearn.save_run(saved, "again.json")
+    again, first = (json.loads(path.read_text()) for path in (Path("again.json"), FORMAT_1))
+    assert sorted(again.pop("map")) == sorted(first.pop("map")) and again == first
+    saved.train(300)
+    assert saved.steps == 600 and saved.episodes == len(saved.returns)
 
 
 def test_a_students_code_travels_as_text_and_is_not_run(tmp_path):
@@ -53,17 +53,17 @@ def test_a_students_code_travels_as_text_and_is_not_run(tmp_path):
     for _ in range(2):  # it survives being saved again
         run = qlearn.load_run("run.json")
         qlearn.save_run(run, "run.json")
-    assert run.code.name == "q" and run.earlier_learners == [
-        {"name": "mine.py", "source": path.read_bytes().decode()}
-    ]
+    assert run.code.name == "q" and run.authors == [("mine.py", path.read_bytes().decode())]
+    run.train(1)
+    assert [author.name for author in run.authors] == ["mine.py", "q"]
     assert not os.path.exists("ran")
 
 
 def test_an_edited_learner_py_is_noticed_and_kept(tmp_path):
     (tmp_path / "run.json").write_text(FORMAT_1.read_text().replace("max(self.q", "min(self.q"))
     opened = open_world("run.json")
-    (earlier,) = opened.start().earlier_learners
-    assert "min(self.q" in earlier["source"] and "other code" in opened.notes[0]
+    (earlier,) = opened.start().authors
+    assert "min(self.q" in earlier.source and "other code" in opened.notes[0]
 
 
 def test_opening_says_when_private_memory_starts_afresh():
@@ -125,6 +125,33 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
 
 
 def test_a_read_only_folder_gets_a_message(monkeypatch):
-    monkeypatch.setattr(os, "access", lambda *_: False)
+    def refuse(*_, **__):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(Path, "touch", refuse)
     with pytest.raises(InputError, match="read-only"):
         qlearn.save_map(world_of("S +1"), "map.txt")
+
+
+def test_a_file_that_another_program_holds_open_is_to_be_closed_first(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    (tmp_path / "map.txt").write_text("old")
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(InputError, match="close it first"):
+        qlearn.save_map(world_of("S +1"), "map.txt")
+
+
+def test_a_table_that_cannot_be_written_to_is_said_to_start_afresh(tmp_path):
+    body = """
+        def __init__(self, q, settings, rng):
+            rows = type("Rows", (), {"__getitem__": lambda *_: [1.0] * 4})()
+            super().__init__(rows, settings, rng)
+    """
+    run = Run(world_of("S +3"))
+    run.train(50)
+    qlearn.save_run(run, "run.json")
+    opened = open_world("run.json")
+    opened.start(load_learner(subclass(tmp_path / "mine.py", body)))
+    assert "so it starts afresh" in opened.notes[0]

@@ -42,5 +42,6 @@ def answers(screen, monkeypatch):
     monkeypatch.setattr(filedialog, "askopenfilename", lambda **_: str(given.pop("open")))
     monkeypatch.setattr(filedialog, "asksaveasfilename", lambda **_: str(given.pop("save")))
     monkeypatch.setattr(messagebox, "askyesnocancel", lambda *_, **__: given.pop("save first"))
+    monkeypatch.setattr(messagebox, "askyesno", lambda *_, **__: given.pop("replace"))
     monkeypatch.setattr(messagebox, "showerror", lambda _, text, **__: given["errors"].append(text))
     return given

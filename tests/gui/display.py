@@ -8,8 +8,8 @@ import sys
 import time
 from contextlib import contextmanager
 
-from qlearn.files.opening import open_world
-from qlearn.workbench.bench import Bench
+from qlearn.app.files.opening import open_world
+from qlearn.app.session.session import Session
 
 
 @contextmanager
@@ -44,15 +44,15 @@ class Person:
     """Works the real window through Tk events, and fails on any exception in a callback."""
 
     def __init__(self, world="rooms", learner=None, prepare=lambda root: None, **options):
-        from qlearn.gui.app import new_root
-        from qlearn.gui.window import Window
+        from qlearn.app.gui.app import new_root
+        from qlearn.app.gui.window import Window
 
         self.errors = []
         self.root = new_root()
         self.root.report_callback_exception = lambda kind, error, trace: self.errors.append(error)
         prepare(self.root)
-        self.bench = Bench(open_world(world), learner, options)
-        self.window = Window(self.root, self.bench)
+        self.session = Session(open_world(world), learner, options)
+        self.window = Window(self.root, self.session)
         self.screen, self.board = self.window.screen, self.window.screen.board
         self.root.update()
         self.board.focus_force()
@@ -60,7 +60,7 @@ class Person:
 
     @property
     def run(self):
-        return self.bench.run
+        return self.session.run
 
     def wait_for(self, condition, seconds=30):
         deadline = time.monotonic() + seconds
@@ -75,12 +75,14 @@ class Person:
 
     def settle(self):
         """Wait until a paused window has nothing left to do."""
-        pacer, bench = self.window.pacer, self.bench
+        pacer, session = self.window.pacer, self.session
 
         def is_idle():
-            return not (pacer.frame or pacer.is_stale or bench.player.owed or bench.is_analysing)
+            return not (
+                pacer.frame or pacer.is_stale or session.player.owed or session.is_analysing
+            )
 
-        self.wait_for(lambda: bench.player.running or is_idle())
+        self.wait_for(lambda: session.player.running or is_idle())
 
     def mouse(self, sequence, row, column):
         x, y = self.board.layout.centre(row * self.board.layout.columns + column)
@@ -129,8 +131,7 @@ class Person:
         return self.screen.status.message["text"]
 
     def leave(self):
-        self.window.pacer.stop()
-        self.root.destroy()
+        self.window.close()
         errors = self.errors
         vars(self).clear()
         gc.collect()  # Tk objects must be freed by this thread, not by a later one

@@ -1,5 +1,6 @@
 """Works the real window at random:  python -m tests.gui.monkey [EVENTS [SEED]]"""
 
+import os
 import sys
 import tempfile
 import time
@@ -8,10 +9,9 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
-from qlearn.jobs import finish
-from qlearn.pictures.cell import cell_shapes, has_room_for_numbers
-from qlearn.pictures.colours import rgb
-from qlearn.pictures.views import shading
+from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers
+from qlearn.app.pictures.colours import rgb
+from qlearn.app.pictures.views import Shading
 from tests.gui.display import Person, display
 from tests.helpers import subclass
 
@@ -34,7 +34,7 @@ CODE = [
 def check_picture(person):
     """What is on the canvas is what the model says."""
     board, layout = person.board, person.board.layout
-    shaded = finish(shading(finish(person.bench.scene()), person.screen.view.get()))
+    shaded = Shading.whole(person.session.scene(), person.screen.view.get())
     for state in range(layout.rows * layout.columns):
         x, y = layout.corner(state)
         if board.is_image:
@@ -46,7 +46,7 @@ def check_picture(person):
         items = board.layers[state].items
         found = [(board.type(item), board.itemcget(item, "fill")) for item in items]
         assert found == [(shape.kind, shape.colour) for shape in shapes]
-    spot = person.bench.activity.spot()
+    spot = person.session.activity.spot()
     if spot.shows_robot:
         left, top, right, bottom = board.coords("robot")
         assert layout.state_at(int((left + right) / 2), int((top + bottom) / 2)) == spot.robot
@@ -124,6 +124,7 @@ def play(person, events, seed, folder):
         "filedialog.askopenfilename": monkey.file_to_open,
         "filedialog.asksaveasfilename": monkey.file_to_save,
         "messagebox.askyesnocancel": lambda *_, **__: monkey.rng.choice((True, False, False, None)),
+        "messagebox.askyesno": lambda *_, **__: monkey.rng.choice((True, False)),
         "messagebox.showerror": lambda *_, **__: None,
     }
     steps = 0
@@ -138,7 +139,7 @@ def play(person, events, seed, folder):
             steps += max(0, person.run.steps - before)
             assert person.run.now.can_stand(person.run.state)
             if number % 100 == 0:
-                person.window.act(person.bench.player.pause)
+                person.window.act(person.session.player.pause)
                 person.settle()
                 check_picture(person)
     return steps
@@ -147,6 +148,7 @@ def play(person, events, seed, folder):
 if __name__ == "__main__":
     events, seed = [*map(int, sys.argv[1:]), *[100_000, 0][len(sys.argv) - 1 :]]
     with display(), tempfile.TemporaryDirectory() as scratch:
+        os.environ["HOME"] = scratch
         someone = Person()
         made = play(someone, events, seed, Path(scratch))
         someone.leave()

@@ -6,7 +6,8 @@ import time
 import pytest
 
 import qlearn
-from qlearn.pictures import colours
+from qlearn.app.pictures import colours
+from tests.check.submissions import Q
 from tests.gui.conftest import cannot
 from tests.gui.monkey import check_picture, play
 from tests.helpers import EAST, PROJECT, grid_of, need, write
@@ -39,9 +40,9 @@ def test_a_drag_that_goes_on_after_undo_can_be_undone(sit_down):
     person.mouse("<Button-1>", 1, 0)
     person.press("Control-z")
     person.mouse("<B1-Motion>", 1, 1)
-    assert person.bench.desk.has_unsaved_drawing
+    assert person.session.document.has_unsaved_drawing
     person.press("Control-z")
-    assert not person.bench.desk.has_unsaved_drawing
+    assert not person.session.document.has_unsaved_drawing
 
 
 def test_a_quick_drag_leaves_no_gaps(sit_down):
@@ -63,7 +64,9 @@ def test_a_bad_reward_gets_a_sentence_and_changes_nothing(sit_down, text):
     person = sit_down("tiny")
     person.type_into(person.screen.strip.reward, text, enter=False)
     person.drag((0, 1), (1, 1), button=3)
-    assert person.status.startswith("The reward") and not person.bench.desk.has_unsaved_drawing
+    assert (
+        person.status.startswith("The reward") and not person.session.document.has_unsaved_drawing
+    )
 
 
 def test_the_last_free_cell_stays(sit_down):
@@ -91,7 +94,7 @@ def test_back_looks_and_learning_resumes_from_the_newest_step(sit_down):
     assert "step 1 of 3" in person.screen.status.counter["text"] and inset(person, 4)[1] == "0"
     assert person.board.looks[1].arrows == () and person.run.q[1][EAST] == 10
     person.click("Step")
-    assert person.board.looks[1].arrows == (EAST,) and person.run.steps == 3
+    assert person.board.looks[1].arrows == ((0, 1),) and person.run.steps == 3
     person.click("Skip")
     assert person.run.steps == 10_003
 
@@ -107,7 +110,7 @@ def test_one_seed_gives_one_run_at_any_speed(sit_down):
         assert person.screen.strip.buttons["Start"]["text"] == "Pause"
         person.click("Start")
     person.press("t")
-    person.wait_for(lambda: person.bench.drive)
+    person.wait_for(lambda: person.session.drive)
     headless = qlearn.Run(qlearn.load("bridge", seed=5))
     headless.train(person.run.steps)
     assert (person.run.q, person.run.state) == (headless.q, headless.state)
@@ -130,7 +133,7 @@ def test_a_wall_under_the_running_robot_moves_it(sit_down):
     person.press("k", "k", "space")
     state = person.run.state
     person.drag(divmod(state, 20))
-    assert person.bench.player.running and not person.run.now.can_stand(state)
+    assert person.session.player.running and not person.run.now.can_stand(state)
     assert person.run.state != state and any(map(any, person.run.q))
 
 
@@ -140,7 +143,7 @@ def test_settings_apply_live_and_a_bad_one_is_put_back(sit_down):
     field = person.screen.settings.fields["gamma"]
     person.type_into(field, "0,5")
     person.press("k")  # typed into the field, so it is no command
-    assert (person.run.live.gamma, person.run.steps) == (0.5, 0)
+    assert (person.run.settings.gamma, person.run.steps) == (0.5, 0)
     person.type_into(field, "7", enter=False)
     person.click("Step")
     assert "from 0 to 1" in person.status and field.get() == "0.5" and person.run.steps == 1
@@ -151,7 +154,7 @@ def test_the_exact_answer_follows_an_edit(sit_down):
     person.choose("View", "The exact answer")
     assert person.board.looks[0].number == 9
     person.mouse("<Button-1>", 0, 1)
-    assert person.bench.solution_for(person.run.now) is None
+    assert person.session.solution_for(person.run.now) is None
     person.settle()
     assert person.board.looks[0].number == 0 and person.board.looks[4].arrows != ()
 
@@ -192,13 +195,13 @@ def test_saving_opening_and_not_losing_a_drawing(sit_down, answers, tmp_path):
     assert "line 2" in answers["errors"][0] and grid_of(person.run.now) == "S . +10 / . # -10"
     answers.update({"save first": True, "save": "mine.txt"})
     person.choose("World", "The cliff")
-    assert person.run.live.gamma == 1 and qlearn.load("mine.txt").cells[4].kind == "wall"
+    assert person.run.settings.gamma == 1 and qlearn.load("mine.txt").cells[4].kind == "wall"
 
     person.press("k")
     table, answers["save"], answers["open"] = person.run.q, "run.json", "run.json"
     person.press("Control-r")
     person.choose("World", "Tiny")
-    assert person.run.live.gamma == 0.9
+    assert person.run.settings.gamma == 0.9
     person.press("Control-o")
     assert person.run.q == table
 
@@ -229,14 +232,18 @@ def test_exports(sit_down, answers, tmp_path):
     person.press("k")
     labels = ("Grid as SVG…", "Curve as SVG…", "Values, policy and Q as CSV…", "Episodes as CSV…")
     for label, start in zip(labels, ("<svg", "<svg", "row,column", "episode,")):
-        answers["save"] = "out"
+        answers.update(save="out", replace=True)
         person.choose("File", "Export", label)
         assert (tmp_path / "out").read_text("utf-8").startswith(start)
 
 
-def test_a_lab_opens_its_world_and_copies_its_starter(sit_down, answers):
+def test_a_lab_opens_its_world_and_copies_its_starter(sit_down, answers, tmp_path):
     person = sit_down()
+    person.press("k")
+    run = person.run
     person.choose("Help", "Lab 2*")
+    assert person.run is run and run.steps == 10_000
+    person.click(person.side_window().buttons["Open its world"])
     answers["save"] = "mine.py"
     person.click(person.side_window().buttons["Copy the starter file…"])
     person.click("Step")
@@ -244,7 +251,10 @@ def test_a_lab_opens_its_world_and_copies_its_starter(sit_down, answers):
     person.choose("Learner", "Check this code…")
     page = person.side_window().page
     person.wait_for(lambda: "learn is not written yet" in page.get())
+    write(tmp_path / "mine.py", Q)
+    person.wait_for(lambda: "It passes" in page.get())
     person.choose("Help", "Lab 3*")
+    person.click(person.side_window().buttons["Open its world"])
     assert person.run.code.name == "q"
 
 
@@ -308,7 +318,7 @@ def test_a_dark_desktop_gives_no_white_on_white(sit_down):
 
 @pytest.mark.parametrize("system", ["aqua", "win32"])
 def test_the_other_platforms_branches_run(sit_down, monkeypatch, system):
-    monkeypatch.setattr("qlearn.gui.platform.system", lambda widget: system)
+    monkeypatch.setattr("qlearn.app.gui.platform.system", lambda widget: system)
     person = sit_down("tiny")
     person.mouse("<Control-Button-1>", 1, 1)
     person.press("n", "n", "k")

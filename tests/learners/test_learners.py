@@ -7,14 +7,15 @@ from pytest import approx
 
 import qlearn
 from qlearn import Run
-from qlearn.cells import FLOOR, WALL, Cell
-from qlearn.plugins.learner_code import built_in_learners
+from qlearn.app.loading.learner_code import built_in_learners
+from qlearn.app.worlds import painted
+from qlearn.world import FLOOR, WALL, Cell
 from tests.helpers import EAST, need, random_world, steer, world_of
 
 
 def start(learner, world, **numbers):
     need(learner)
-    return Run(replace(world, tuning={**world.tuning, **numbers}), learner)
+    return Run(replace(world, tunables={**world.tunables, **numbers}), learner)
 
 
 def runs(learner, name, count, numbers=None, **length):
@@ -85,7 +86,7 @@ def test_after_live_edits_nothing_is_written_to_a_wall_or_a_reward(learner):
             state = rng.choice([run.state, rng.randrange(len(run.now.cells))])
             cell = rng.choice([WALL, Cell("reward", 3.0), FLOOR])
             if len(run.now.states) > 1 and cell != run.now.cells[state]:
-                run.edit(run.world.painted({state: cell}))
+                run.edit(painted(run.world, {state: cell}))
                 built_over = built_over - {state} if cell == FLOOR else built_over | {state}
             run.train(rng.randint(1, 12))
             assert all(run.q[state] == (0, 0, 0, 0) for state in built_over)

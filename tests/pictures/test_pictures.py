@@ -4,13 +4,12 @@ from xml.etree import ElementTree
 import pytest
 
 import qlearn
-from qlearn.files.svg import save_svg
-from qlearn.jobs import finish
-from qlearn.pictures import colours
-from qlearn.pictures.chart import Chart, Trace, chart_picture, y_range
-from qlearn.pictures.grid import grid_picture
-from qlearn.pictures.views import VIEWS, Scene, shading
-from tests.helpers import EAST, random_world, steer, world_of
+from qlearn.app.pictures import colours
+from qlearn.app.pictures.chart import Chart, Trace, chart_picture, y_range
+from qlearn.app.pictures.grid import grid_picture
+from qlearn.app.pictures.svg import save_svg
+from qlearn.app.pictures.views import VIEWS, Scene, Shading
+from tests.helpers import random_world, steer, world_of
 
 
 def texts(picture):
@@ -26,9 +25,9 @@ def test_what_each_view_shows_of_a_cell():
     run = qlearn.Run(world_of("S . +10"))
     steer(run, "EE")
     looks = {
-        view: [finish(shading(scene_of(run), view)).look(s, True) for s in (0, 1)] for view in VIEWS
+        view: [Shading.whole(scene_of(run), view).look(s, True) for s in (0, 1)] for view in VIEWS
     }
-    assert [(look.number, look.arrows) for look in looks["values"]] == [(0, ()), (10, (EAST,))]
+    assert [(look.number, look.arrows) for look in looks["values"]] == [(0, ()), (10, ((0, 1),))]
     assert [(look.number, look.wrong) for look in looks["error"]] == [(9, True), (0, False)]
     assert [look.number for look in looks["exact"] + looks["visits"]] == [9, 10, 1, 1]
     assert looks["q"][1].wedge_numbers == (0, 10, 0, 0)

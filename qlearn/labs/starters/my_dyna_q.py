@@ -20,5 +20,5 @@ class MyDynaQ(QLearner):
         raise NotImplementedError("write learn")
 
     def forget(self, state: int) -> None:
-        for action in range(4):
+        for action in range(len(self.q[state])):
             self.model.pop((state, action), None)

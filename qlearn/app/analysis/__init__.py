@@ -1,0 +1,1 @@
+"""The exact answer at scale, progress, diagnoses, history and comparisons."""

@@ -1,0 +1,92 @@
+"""The facts about a run on which the diagnoses rest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import inf
+
+from qlearn.app.analysis.answers import answer_to, model_of
+from qlearn.app.analysis.evaluate import mean_at_start
+from qlearn.app.analysis.progress import greedy_chain, measure
+from qlearn.app.loading.run import Run
+from qlearn.app.loading.table import Table, greedy_move
+from qlearn.app.text import short
+from qlearn.app.worlds import ANY_START
+from qlearn.settings import Settings
+from qlearn.world import World
+
+MANY_STEPS = 10_000
+STEPS_A_CELL = 200  # before a run is old enough to be called stuck
+
+
+@dataclass
+class Snapshot:
+    """A run at one moment, as plain data that can go to another process."""
+
+    world: World
+    settings: Settings  # as the learner now sees them
+    q: Table
+    visits: list[int]
+    steps: int
+    episodes: int
+    robot: int
+    episode_length: int
+    last_lengths: list[int]
+    since_change: int  # steps since the map changed
+    age: int  # or since a setting did
+    old_moves: list[int | None]
+    has_tunables: bool
+
+    @classmethod
+    def of(cls, run: Run) -> Snapshot:
+        last_mark = run.curve.marks[-1][0] if run.curve.marks else 0
+        return cls(
+            run.now,
+            run.settings.but(),
+            run.q,
+            run.visits.copy(),
+            run.steps,
+            run.episodes,
+            run.state,
+            run.episode_length,
+            run.curve.lengths[-100:].tolist(),
+            run.steps - run.changed_at,
+            run.steps - max(run.changed_at, last_mark),
+            run.old_moves,
+            bool(run.code.tunable),
+        )
+
+
+class Evidence:
+    def __init__(self, run: Snapshot) -> None:
+        self.run, world = run, run.world
+        self.model, self.solution = model, solution = model_of(world), answer_to(world).solution
+        self.chain = greedy_chain(world, run.q)
+        self.progress = measure(world, run.q, run.visits, self.chain)
+        self.payments = {o[2] for state in model.reachable for o in model.all_outcomes(state)}
+        rows = [run.q[state] for state in model.reachable]
+        self.largest_q = max(max(map(max, rows)), min(map(min, rows)), key=abs)  # with its sign
+        self.old_age = max(MANY_STEPS, STEPS_A_CELL * len(model.reachable))
+        self.is_old = run.age >= self.old_age
+
+        # What the greedy policy and the optimal one are worth from the start, discounted.
+        learned = self.chain.start_value(model.gamma)
+        self.learned = -inf if learned is None else learned
+        self.best = mean_at_start(world, solution.values) if solution else None
+
+    @property
+    def loss(self) -> float:
+        """The share of the best value that the greedy policy gives away."""
+        if self.best is None or self.learned >= self.best:
+            return 0.0
+        return (self.best - self.learned) / abs(self.best) if self.best else inf
+
+    def wrong_turns(self) -> list[int]:
+        """Cells on the greedy routes whose move is not optimal, nearest the start first."""
+        best = self.solution.best if self.solution else []
+        cells = [state for state in self.chain.onward if best and state != ANY_START]
+        return [s for s in cells if best[s] and greedy_move(self.run.q[s]) not in best[s]]
+
+    def shortfall(self) -> str:
+        learned = "never ends" if self.learned == -inf else f"is worth {short(self.learned)}"
+        return f"{learned}, where the best is worth {short(self.best or 0.0)}"

@@ -1,0 +1,60 @@
+"""Does a learner's `choose` give each move the chance that the textbook says?
+
+Chances are shown only where that has been seen, on a spare learner in a process of its own.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from math import sqrt
+
+from qlearn.app.analysis.chances import move_chances
+from qlearn.app.loading.faults import LearnerFault, guarded
+from qlearn.app.loading.learner_code import learner_in
+from qlearn.app.loading.run import Run
+from qlearn.app.loading.source import Listing
+from qlearn.app.loading.table import write_row
+from qlearn.app.loading.worker_process import contained
+from qlearn.app.worlds import maze
+from qlearn.settings import RULES
+
+DRAWS = 2500
+AGE = 2000  # steps, for a schedule of its own to show
+ROWS = ((1.0, 4.0, 2.0, 3.0), (-2.0, -5.0, -2.0, -3.0), (0.0, 0.0, 0.0, 0.0))
+
+
+def rules_followed(listing: Listing) -> dict[str, str]:
+    """For each value of `explore`, the rule that `choose` then keeps to, if it keeps to one."""
+    followed = {}
+    for explore in RULES["explore"].choices:
+        with suppress(LearnerFault), contained(listing) as source:
+            world = maze(2, 2).with_settings(explore=explore, epsilon=0.6, boltzmann_alpha=0.7)
+            run = Run(world.with_settings(max_steps=10), learner_in(source))
+            rules = _rules_that_fit(run)
+            run.train(AGE)
+            run.edit(run.world.with_settings(epsilon=0.2, boltzmann_alpha=0.3))
+            if rules := rules & _rules_that_fit(run):
+                followed[explore] = rules.pop()
+    return followed
+
+
+def _rules_that_fit(run: Run) -> set[str]:
+    rules = set(RULES["explore"].choices)
+    run.train(1)
+    for row in ROWS:
+        with guarded(run.code.source):
+            write_row(run.learner.q, run.state, row)
+            counts = Counter(run.learner.choose(run.state) for _ in range(DRAWS))
+        for rule in list(rules):
+            if not _fits(counts, move_chances(row, run.world.settings.but(explore=rule))):
+                rules.remove(rule)
+    return rules
+
+
+def _fits(counts: Counter[int], chances: Sequence[float]) -> bool:
+    return all(
+        abs(counts[action] - chance * DRAWS) < 4.5 * sqrt(DRAWS * chance * (1 - chance))
+        for action, chance in enumerate(chances)
+    )

@@ -1,0 +1,122 @@
+"""The textbook methods, an iteration at a time, to be watched or stopped part way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from math import inf
+from time import perf_counter
+from typing import NamedTuple
+
+from qlearn.app.analysis.answers import model_of
+from qlearn.app.analysis.evaluate import Unbounded, policy_values
+from qlearn.app.analysis.exact import Solution, describe
+from qlearn.app.analysis.improve import improve, resting_places, way_out
+from qlearn.app.loading.planner_code import PlannerCode
+from qlearn.solver import Values, best_sweep, largest_change, policy_sweep, random_policy
+from qlearn.world import World
+
+SETTLED = 1e-12  # a sweep that changes no value by more than this share of it is the last
+
+
+class Method(NamedTuple):
+    name: str
+    unit: str  # what one iteration is called
+    about: str
+    iterate: Callable[[World, Values, int], Values]  # the last is the iteration's number
+
+
+def _best_sweep(world: World, values: Values, number: int) -> Values:
+    return best_sweep(world, values)
+
+
+def _random_sweep(world: World, values: Values, number: int) -> Values:
+    return policy_sweep(world, values, random_policy(world))
+
+
+def _policy_round(world: World, values: Values, number: int) -> Values:
+    """One round of solver.policy_iteration, made safe for gamma 1 and quick for large maps."""
+    model = model_of(world)
+    resting = resting_places(model)
+    if number > 1:
+        policy, is_better = improve(model, model.with_any_start(values), resting)
+        return policy_values(model, policy)[:-1] if is_better else values
+    try:
+        return policy_values(model, random_policy(world))[:-1]
+    except Unbounded:  # the optimum may be bounded all the same
+        return policy_values(model, way_out(model, resting))[:-1]
+
+
+VALUE_ITERATION = Method(
+    "Value iteration",
+    "sweep",
+    "Each sweep gives every cell the value of its best move, judged by the old values.",
+    _best_sweep,
+)
+RANDOM_POLICY = Method(
+    "Random policy",
+    "sweep",
+    "Each sweep gives every cell the mean value of its moves.",
+    _random_sweep,
+)
+POLICY_ITERATION = Method(
+    "Policy iteration",
+    "round",
+    "Each round finds a policy's values: first the random one's, then the greedy one's.",
+    _policy_round,
+)
+
+
+def students_method(code: PlannerCode) -> Method:
+    about = "Each sweep is one call of the sweep function in this file."
+    return Method(code.source.path.name, "sweep", about, code.sweep)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """How far a method has got."""
+
+    values: Values
+    before: Values  # those that they were worked out from
+    changes: tuple[float, ...] = ()  # the largest, in each iteration so far
+    is_settled: bool = False
+
+    @classmethod
+    def first(cls, world: World) -> Stage:
+        return cls([0.0] * len(world.cells), [0.0] * len(world.cells))
+
+    @property
+    def count(self) -> int:
+        return len(self.changes)
+
+
+def advance(
+    world: World,
+    method: Method,
+    stage: Stage,
+    most: float,
+    seconds: float = inf,
+    exactly: bool = False,
+) -> Stage:
+    """Up to `most` more iterations. They stop once values settle or, if `exactly`, stand still."""
+    deadline, changes = perf_counter() + seconds, list(stage.changes)
+    before, values, is_settled = stage.before, stage.values, stage.is_settled
+    world = replace(world)
+    vars(world)["outcomes"] = cache(world.outcomes)
+    while len(changes) < stage.count + most:
+        before, values = values, method.iterate(world, values, len(changes) + 1)
+        changes.append(largest_change(before, values))
+        is_settled = all(abs(new - old) <= SETTLED * abs(new) for old, new in zip(before, values))
+        # The random policy may be worth 0 everywhere, and still be improved on.
+        is_settled &= len(changes) > 1 or method != POLICY_ITERATION
+        if (is_settled and not (exactly and changes[-1])) or perf_counter() > deadline:
+            break
+    return Stage(values, before, tuple(changes), is_settled)
+
+
+def as_watched(world: World, stage: Stage, unit: str) -> Solution:
+    """The values with the Q that belong to them: for a sweep, those that it took the best of."""
+    model = model_of(world)
+    basis = model.with_any_start(stage.before if unit == "sweep" else stage.values)
+    return replace(describe(model, basis, stage.count, is_optimal=False), values=stage.values)

@@ -1,0 +1,61 @@
+"""What travels with the folder: worlds, learners, labs and the manual. Nothing here is run."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from qlearn.app.files.opening import built_in_worlds
+from qlearn.app.loading.learner_code import built_in_learners
+from qlearn.app.loading.source import PACKAGE
+
+
+class Entry(NamedTuple):
+    name: str
+    title: str
+    about: str
+    path: Path
+
+
+def _first(pattern: str, path: Path) -> str:
+    match = re.search(pattern, path.read_text("utf-8-sig", "replace"), re.MULTILINE)
+    return match[1].strip() if match else ""
+
+
+def worlds() -> list[Entry]:
+    return [
+        Entry(name, _first(r"^title:(.*)", path) or name, _first(r"^about:(.*)", path), path)
+        for name, path in built_in_worlds().items()
+    ]
+
+
+def learners() -> list[Entry]:
+    """A learner describes itself in the first line of its docstring: "Title: what it does"."""
+    entries = []
+    for name, path in built_in_learners().items():
+        about = _first(r'\A"""(.*?)(?: START HERE\.)?(?:"""|$)', path)
+        entries.append(Entry(name, about.partition(":")[0] if ":" in about else name, about, path))
+    return entries
+
+
+def _pages(folder: str) -> list[Entry]:
+    paths = sorted(PACKAGE.glob(f"{folder}/[!.]*.md"))
+    return [Entry(path.stem, _first(r"^# (.*)", path), "", path) for path in paths]
+
+
+def labs() -> list[Entry]:
+    return _pages("labs")
+
+
+def manual() -> list[Entry]:
+    return _pages("docs")
+
+
+def lab_world(lab: Path) -> str:
+    return _first(r"^World: `(\w+)`", lab)
+
+
+def lab_starter(lab: Path) -> Path | None:
+    name = _first(r"Starter: `qlearn/labs/(starters/\w+\.py)`", lab)
+    return lab.parent / name if name else None

@@ -1,0 +1,50 @@
+"""Writes a World as a map file that is pleasant to edit by hand."""
+
+from __future__ import annotations
+
+from os import PathLike
+
+from qlearn.app.files.disk import write_text
+from qlearn.app.text import as_text, exact
+from qlearn.app.worlds import symbol
+from qlearn.settings import Settings
+from qlearn.world import Cell, World
+
+
+def save_map(world: World, path: str | PathLike[str]) -> None:
+    write_text(path, map_text(world))
+
+
+def map_text(world: World) -> str:
+    words = {"title": world.title, "about": world.about, "learner": world.learner}
+    lines = [f"{name}: {' '.join(text.split())}" for name, text in words.items() if text]
+    lines += [f"{name}: {as_text(value)}" for name, value in stated_settings(world).items()]
+    lines += [f"set: {name}={exact(number)}" for name, number in world.tunables.items()]
+    if world.wind:
+        lines.append("wind: " + " ".join(map(str, world.wind)))
+    for source, jump in world.jumps.items():
+        places = (*divmod(source, world.columns), *divmod(jump.target, world.columns))
+        lines.append("jump: {} {} to {} {} reward ".format(*places) + exact(jump.reward))
+
+    parts = ["\n".join(lines), _grid_text(world.cells, world.columns)]
+    if world.change:
+        parts += [f"at_step: {world.change.step}", _grid_text(world.change.cells, world.columns)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def stated_settings(world: World) -> dict[str, float | str | None]:
+    """The settings that differ from the defaults, and the seed if someone chose it."""
+    defaults = Settings().as_dict()
+    return {
+        name: value
+        for name, value in world.settings.as_dict().items()
+        if (world.seed_given if name == "seed" else value != defaults[name])
+    }
+
+
+def _grid_text(cells: tuple[Cell, ...], columns: int) -> str:
+    symbol_of = {cell: symbol(cell) for cell in set(cells)}
+    symbols = [symbol_of[cell] for cell in cells]
+    widths = [max(2, *map(len, symbols[column::columns])) for column in range(columns)]
+    rows = (symbols[start : start + columns] for start in range(0, len(cells), columns))
+    return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

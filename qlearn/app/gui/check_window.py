@@ -1,0 +1,72 @@
+"""Checks the learner or planner on show, in a worker, and again whenever it is saved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from tkinter import ttk
+
+from qlearn.app.check.batch import check_alone, died
+from qlearn.app.check.verdict import TASKS, Verdict
+from qlearn.app.gui.theme import Theme
+from qlearn.app.gui.widgets import Page, SideWindow, choice_box, paragraphs
+from qlearn.app.loading.source import Source
+from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
+
+
+class CheckWindow(SideWindow):
+    def __init__(self, theme: Theme, on_show: Callable[[], tuple[Source, str]]) -> None:
+        """`on_show` gives the code, and the task that it is probably meant for."""
+        super().__init__(theme.root, "Check", (theme.em(42), theme.em(26)))
+        self.on_show, self.pool = on_show, Pool(1, reuse=False)
+        self.source: Source | None = None
+        self.coming: Future[Verdict] | None = None
+
+        row = ttk.Frame(self.body)
+        row.pack(fill="x", pady=(0, "6p"))
+        self.name = ttk.Label(row)
+        self.name.pack(side="left")
+        self.task = choice_box(row, list(TASKS.values()), self.check)
+        self.task.pack(side="left", padx="4p")
+        self.page = Page(self.body)
+        self.page.pack(fill="both", expand=True)
+        self.task.focus_set()
+        self.check()
+
+    def check(self) -> None:
+        source, task = self.on_show()
+        if not self.source or source.path != self.source.path:
+            self.title(f"Check {source.path.name}")
+            self.name.configure(text=f"{source.path.name} should be")
+            self.task.set(TASKS.get(task, TASKS["q"]))
+        self.pool.close()  # an earlier check, if it is still going
+        self.source, task = source, list(TASKS)[self.task.current()]
+        self.coming = self.pool.submit(check_alone, (source.path.name, source.listing), task)
+        self.page.show([("Checking…", "faded")])
+
+    def poll(self) -> bool:
+        if self.on_show()[0] is not self.source:
+            self.check()
+        if self.coming and self.coming.done() and self.source:
+            coming, self.coming = self.coming, None
+            try:
+                self._show(coming.result())
+            except WorkerDied:
+                self._show(died(self.source.path.name))
+            except CannotStart as problem:
+                self.page.show([(str(problem), "alarm")])
+        return self.coming is not None
+
+    def _show(self, verdict: Verdict) -> None:
+        heading = "It passes." if verdict.ok else "Not right yet."
+        passage = [(heading + "\n", "heading" if verdict.ok else "heading alarm")]
+        for finding in verdict.findings:
+            passage.append((f"\n{finding.severity.capitalize()}: {finding.id}\n", "bold"))
+            passage += [*paragraphs([finding.message]), ("\n", "")]
+        if not verdict.findings:
+            passage.append((f"It behaved like {self.task.get()} in every test.\n", ""))
+        self.page.show([*passage, ("\nSave the file, and it is checked again.", "faded")])
+
+    def destroy(self) -> None:
+        self.pool.close()
+        super().destroy()

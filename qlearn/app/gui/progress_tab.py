@@ -1,0 +1,50 @@
+"""The Progress tab: the learning curve, the comparison with the truth, and the test drive."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections.abc import Callable
+from tkinter import ttk
+
+from qlearn.app.gui.painter import ChartCanvas
+from qlearn.app.gui.theme import Theme
+from qlearn.app.gui.widgets import Page, choice_box, paragraphs
+from qlearn.app.pictures.chart import Chart
+from qlearn.app.pictures.learning_curve import CURVES
+
+TITLES = ("Return per episode", "Steps per episode", "Optimal cells")
+
+
+class ProgressTab(ttk.Frame):
+    def __init__(
+        self,
+        parent: tk.Misc,
+        theme: Theme,
+        on_pick: Callable[[], object],
+        on_drive: Callable[[], object],
+    ) -> None:
+        super().__init__(parent)
+        top = ttk.Frame(self, padding="3p")
+        self.picker = choice_box(top, TITLES, on_pick)
+        self.drive_button = ttk.Button(top, text="Test drive", command=on_drive)
+        self.drive_button.pack(side="right", padx=("3p", 0))
+        self.picker.pack(side="left", fill="both", expand=True)
+        self.chart = ChartCanvas(self, theme)
+        self.summary = Page(self)
+        self.summary.text.configure(font="small")
+        for row, (widget, weight) in enumerate(((top, 0), (self.chart, 2), (self.summary, 1))):
+            widget.grid(row=row, sticky="nsew")
+            self.rowconfigure(row, weight=weight, uniform="share" if weight else "")
+        self.columnconfigure(0, weight=1)
+
+    @property
+    def which(self) -> str:
+        return CURVES[self.picker.current()]
+
+    def show(self, chart: Chart, lines: list[str], is_learning: bool) -> None:
+        chart.title = ""
+        is_by_episode = is_learning and self.which != "share"
+        nothing = "No episode has ended yet." if is_by_episode else "Nothing to show yet."
+        self.chart.show(chart if chart.traces[0].points else nothing)
+        self.picker.state(["!disabled" if is_learning else "disabled"])
+        self.summary.show(paragraphs(lines))

@@ -1,0 +1,90 @@
+"""Shows a page of the manual or a lab sheet, with the little Markdown that they use."""
+
+from __future__ import annotations
+
+import re
+import tkinter as tk
+from collections.abc import Callable, Mapping
+from tkinter import ttk
+
+from qlearn.app.gui.theme import Theme
+from qlearn.app.gui.widgets import Page, Passage, SideWindow
+
+Pieces = list[tuple[str, str]]
+
+
+class Reader(SideWindow):
+    def __init__(
+        self,
+        theme: Theme,
+        title: str,
+        passage: Passage,
+        buttons: Mapping[str, Callable[[], object]] | None = None,
+    ) -> None:
+        super().__init__(theme.root, title, (theme.em(46), theme.em(48)))
+        row = ttk.Frame(self.body)
+        row.pack(side="bottom", fill="x", pady=("6p", 0))
+        self.buttons = {
+            name: ttk.Button(row, text=name, command=command)
+            for name, command in {**(buttons or {}), "Close": self.destroy}.items()
+        }
+        for name, button in self.buttons.items():
+            button.pack(side="right" if name == "Close" else "left", padx=(0, "3p"))
+        self.page = Page(self.body)
+        self.page.text.configure(padx="14p")
+        self.page.pack(fill="both", expand=True)
+        self.page.show(passage)
+        self.page.text.focus_set()
+
+
+def find_reader(root: tk.Misc, title: str) -> Reader | None:
+    readers = (child for child in root.winfo_children() if isinstance(child, Reader))
+    return next((reader for reader in readers if reader.title() == title), None)
+
+
+def from_markdown(text: str) -> Pieces:
+    pieces: Pieces = []
+    for number, part in enumerate(re.split(r"^ *```\w*\n", text + "\n", flags=re.MULTILINE)):
+        if number % 2:
+            pieces += [(part, "block"), ("\n", "gap")]
+            continue
+        for block in filter(None, map(str.strip, re.split(r"\n\s*\n", part))):
+            pieces += [*_block(block), ("\n", "gap")]
+    return pieces
+
+
+def _block(block: str) -> Pieces:
+    if block.startswith("#"):
+        return [("\n", "gap"), (block.lstrip("# ").replace("`", "") + "\n", "heading")]
+    if block.startswith("|"):
+        return _table(block)
+    if re.match(r"(-|\d+\.) ", block):
+        items = [" ".join(item.split()) for item in re.split(r"\n(?=(?:-|\d+\.) )", block)]
+        return [p for item in items for p in _inline(re.sub("^-", "•", item) + "\n", "item")]
+    return _inline(" ".join(block.split()) + "\n", "")
+
+
+def _table(block: str) -> Pieces:
+    """A narrow window has no room for columns, so each row becomes a short entry."""
+    names, _, *rows = (
+        [cell.strip() for cell in row[1:-1].split("|")] for row in block.splitlines()
+    )
+    pieces: Pieces = []
+    for first, *others in rows:
+        pieces.append((re.sub(r"`|\[|\]\(.*?\)", "", first) + "\n", "bold"))
+        for name, cell in zip(names[1:], others):
+            if cell:
+                pieces += [
+                    (f"{name}: " * (len(others) > 1), "faded inset"),
+                    *_inline(cell + "\n", "inset"),
+                ]
+    return pieces
+
+
+def _inline(text: str, style: str) -> Pieces:
+    text = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", text)
+    pieces = []
+    for part in re.split(r"(`[^`]+`|\*\*[^*]+\*\*)", text):
+        extra = {"`": " code", "*": " bold"}.get(part[:1], "") if part[:1] == part[-1:] else ""
+        pieces.append((part.strip(part[0]) if extra else part, style + extra))
+    return pieces

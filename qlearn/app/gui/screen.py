@@ -1,0 +1,246 @@
+"""Lays out the widgets, and shows the session's state in them."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections.abc import Callable
+from functools import partial
+from tkinter import ttk
+
+from qlearn.app.files.symbols import parse_reward
+from qlearn.app.gui import platform
+from qlearn.app.gui.board import Board
+from qlearn.app.gui.inset import Inset
+from qlearn.app.gui.pacer import Strokes
+from qlearn.app.gui.palette import Palette
+from qlearn.app.gui.progress_tab import ProgressTab
+from qlearn.app.gui.settings_tab import SettingsTab
+from qlearn.app.gui.status import Offer, Status
+from qlearn.app.gui.strip import Strip
+from qlearn.app.gui.theme import HEIGHT, LOWEST, NARROWEST, WIDTH, Theme
+from qlearn.app.gui.why_tab import WhyTab
+from qlearn.app.loading.faults import LearnerFault
+from qlearn.app.loading.options import idle_settings
+from qlearn.app.loading.source import is_code_running
+from qlearn.app.pictures.views import VIEWS, Scene
+from qlearn.app.session import reports
+from qlearn.app.session.brush import TOOLS, Stroke, cells_between, paint_for
+from qlearn.app.session.session import Session
+from qlearn.world import DIRECTIONS
+
+Action = Callable[[], object]
+
+
+class Screen(ttk.Frame):
+    def __init__(
+        self, theme: Theme, session: Session, act: Callable[[Action], None], redraw: Action
+    ) -> None:
+        super().__init__(theme.root, padding="5p")
+        self.theme, self.session, self.act, self.redraw = theme, session, act, redraw
+        self.view = tk.StringVar(self, "values")
+        self.shows_route = tk.BooleanVar(self, False)
+        self.learner = tk.StringVar(self)  # ticks the running one in the menu
+        self._fault_shown: LearnerFault | None = None
+        self._stroke: Stroke | None = None
+
+        def button(action: Action) -> Action:
+            return partial(act, action)
+
+        answers = {
+            "Recover it": session.recover_draft,
+            "Discard it": session.draft.drop_newest_left,
+        }
+        self.offer = Offer(self, {name: button(answer) for name, answer in answers.items()})
+        self.offer.message.configure(text="An earlier qgrid window left a drawing unsaved.")
+        self.palette = Palette(self, button(lambda: None))
+        self.board = Board(self, theme, self.press, self.drag, self.show_pointed, redraw)
+        self.side = ttk.Frame(self)
+        self.inset = Inset(self.side)
+        self.tabs = ttk.Notebook(self.side)
+        self.why = WhyTab(self.tabs)
+        self.progress = ProgressTab(self.tabs, theme, button(lambda: None), button(self.test_drive))
+        self.settings = SettingsTab(self.tabs, self.set_option)
+        commands = {
+            "Start": session.start_or_pause,
+            "Back": session.back,
+            "Step": session.step,
+            "Skip": session.skip,
+            "Reset": session.reset,
+            "Clear": session.clear,
+        }
+        buttons = {name: button(command) for name, command in commands.items()}
+        self.strip = Strip(self, buttons, self.set_delay, session.player.delay)
+        self.status = Status(self)
+
+        for tab, name in (
+            (self.why, "Why"),
+            (self.progress, "Progress"),
+            (self.settings, "Settings"),
+        ):
+            self.tabs.add(tab, text=name)
+        self.tabs.bind("<<NotebookTabChanged>>", lambda event: redraw())
+        self.side.pack_propagate(False)
+        self.inset.pack(fill="x")
+        self.tabs.pack(fill="both", expand=True, pady=("5p", 0))
+        self.palette.grid(row=1, column=0, sticky="n")
+        self.board.grid(row=1, column=1, sticky="nsew", padx="5p")
+        self.side.grid(row=1, column=2, sticky="ns")
+        self.strip.grid(row=2, columnspan=3, sticky="ew", pady="4p")
+        self.status.grid(row=3, columnspan=3, sticky="ew")
+        self.columnconfigure(1, weight=1)
+        self.rowconfigure(1, weight=1)
+        self.pack(fill="both", expand=True)
+        self._fit()
+
+    def _fit(self) -> None:
+        theme, root = self.theme, self.theme.root
+        self.side.configure(width=theme.em(25))
+        self.inset.configure(height=theme.em(13))
+        for widget in (self.palette, self.strip, self.status, self.why):
+            widget.fit(theme)
+        across, down = platform.room_on_screen(root, menu_height=theme.em(2.3))
+        width, height = min(theme.em(WIDTH), across), min(theme.em(HEIGHT), down)
+        root.minsize(min(theme.em(NARROWEST), width), min(theme.em(LOWEST), height))
+        if root.state() != "zoomed":
+            # With no position, Windows may put part of it behind the task bar.
+            root.geometry(f"{width}x{height}+{(across - width) // 2}+{(down - height) // 3}")
+
+    def scale_text(self, direction: int) -> None:
+        self.theme.resize(self.theme.size + direction * max(1, self.theme.usual // 6))
+        self._fit()
+
+    def next_view(self) -> None:
+        names = list(VIEWS)
+        self.view.set(names[(names.index(self.view.get()) + 1) % len(names)])
+        self.session.notice.say(f"View: {VIEWS[self.view.get()].title}.")
+
+    def next_tab(self) -> None:
+        self.tabs.select((self.tabs.index("current") + 1) % 3)
+
+    def is_open(self, tab: tk.Misc) -> bool:
+        return str(self.tabs.select()) == str(tab)
+
+    # What the person does
+
+    def press(self, state: int, second_button: bool) -> None:
+        def begin() -> None:
+            tool, under = self.palette.tool.get(), self.session.run.now.cells[state]
+            cell = paint_for(tool, under, self.strip.reward.get(), second_button)
+            self._stroke = Stroke(cell, state)
+            self._paint_to(self._stroke, state)
+
+        self._stroke = None
+        if state < len(self.session.run.now.cells):
+            self.act(begin)
+
+    def drag(self, state: int) -> None:
+        stroke, size = self._stroke, len(self.session.run.now.cells)
+        if stroke and state != stroke.last and max(state, stroke.last) < size:
+            self.act(partial(self._paint_to, stroke, state))
+
+    def _paint_to(self, stroke: Stroke, state: int) -> None:
+        cells, stroke.last = cells_between(self.session.run.now, stroke.last, state), state
+        stroke.has_begun |= self.session.paint(dict.fromkeys(cells, stroke.cell), stroke.has_begun)
+
+    def undo(self, forward: bool = False) -> None:
+        if self._stroke:
+            self._stroke.has_begun = False  # if a drag goes on, that is a new edit
+        self.session.undo(forward)
+
+    def click_at_cursor(self, second_button: bool) -> None:
+        if self.board.pointed is not None:
+            self.press(self.board.pointed, second_button)
+
+    def move_cursor(self, name: str) -> None:
+        self.board.move_cursor(DIRECTIONS[name], self.session.run.state)
+
+    def steer(self, name: str) -> None:
+        self.act(lambda: self.session.steer(self.session.run.now.actions.index(name)))
+
+    def leave_field(self) -> None:
+        self.board.focus_set()
+        self.act(lambda: parse_reward(self.strip.reward.get()))
+
+    def set_option(self, name: str, text: str) -> None:
+        if not is_code_running():
+            with self.session.catching():
+                self.session.notice.say("")
+                self.session.set_option(name, text)
+        self.redraw()
+
+    def set_delay(self, delay: float) -> None:
+        self.session.player.set_delay(delay)
+        self.redraw()
+
+    def test_drive(self) -> None:
+        self.session.test_drive()
+        self.tabs.select(self.progress)
+
+    # Showing
+
+    def plan_frame(self) -> Strokes:
+        """The quick parts come first; a large grid then takes a few ticks."""
+        scene = self.session.scene()
+        strokes: Strokes = self.board.plan_frame(scene, self.view.get())
+        strokes.append(lambda: self.board.show_route(self.shows_route.get()))
+        if self.is_open(self.progress):
+            strokes.append(
+                lambda: self.progress.show(*reports.progress(self.session, self.progress.which))
+            )
+        return [partial(self._show_robot, scene), self._show_words, *strokes]
+
+    def _show_robot(self, scene: Scene) -> None:
+        spot = self.session.activity.spot()
+        self.board.show_robot(spot.robot if spot.shows_robot else None)
+        self.inset.show(spot, scene.q)
+
+    def _show_words(self) -> None:
+        session, run, fault = self.session, self.session.run, self.session.fault
+        self.strip.show(session.player.running, session.can_go_back)
+        if fault:
+            self.why.show_fault(fault)
+            if fault is not self._fault_shown:
+                self.tabs.select(self.why)
+        elif self.is_open(self.why):
+            self.why.show_story(session.activity.story())
+        self._fault_shown = fault
+        if self.is_open(self.settings):
+            world, code = run.world, run.code
+            idle = idle_settings(world, code.tunable, code.chooses_as_built_in)
+            self.settings.show(
+                world, run.settings, code.tunable, code.tunables(world.tunables), idle
+            )
+
+        tool = TOOLS[self.palette.tool.get()]
+        hint = f"Click or drag to {tool}; right-click to place a reward. Arrow keys steer."
+        message = reports.message(session, hint, VIEWS[self.view.get()].needs_answer)
+        self.status.show(reports.counter(session), *message)
+        self._show_cell()
+        if session.draft.left_behind:
+            self.offer.grid(row=0, columnspan=3, sticky="ew", pady=(0, "4p"))
+        else:
+            self.offer.grid_remove()
+        self.learner.set(str(session.document.learner.path))
+        title = f"{session.document.title}{' *' * session.document.has_unsaved_drawing} - qgrid"
+        if title != self.theme.root.title():
+            self.theme.root.title(title)
+
+    def say_waiting(self) -> None:
+        message = "The code is waiting for you at the terminal; the window waits with it."
+        self.status.show(reports.counter(self.session), message, is_warning=True)
+        self.update_idletasks()
+        self.redraw()  # once it has gone on
+
+    def show_pointed(self) -> None:
+        self._show_cell()
+        if self.shows_route.get():
+            self.board.show_route(True)
+
+    def _show_cell(self) -> None:
+        state, scene = self.board.pointed, self.session.scene()
+        if state is None or state >= len(scene.world.cells) or not scene.world.can_stand(state):
+            self.status.hide_cell()
+        else:
+            self.status.show_cell(
+                scene.world, state, scene.q[state], scene.visits[state], scene.solution
+            )

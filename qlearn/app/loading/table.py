@@ -1,0 +1,90 @@
+"""Reading and writing a learner's Q table, in whatever shape a student keeps it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import chain, compress, count
+from operator import ne
+from typing import Any
+
+Row = tuple[float, ...]
+Table = Sequence[Sequence[float]]
+
+
+class NotANumber(Exception):
+    """A table holds nan, an infinity, or something that is no number at all."""
+
+    def __init__(self, state: int, action: int, value: object) -> None:
+        super().__init__(f"q[{state}][{action}] is {value!r:.40}, and must be an ordinary number.")
+
+
+def is_finite(value: Any) -> bool:
+    try:
+        return math.isfinite(value)
+    except (TypeError, OverflowError):
+        return False
+
+
+def read_row(q: Any, state: int, blank: Row) -> Row:
+    """`blank` stands for whatever a dictionary does not hold yet."""
+    # Looking into a dictionary could create the row, and watching must not change a run.
+    if isinstance(q, Mapping) and state not in q:
+        return blank
+    row = q[state]
+    values = [
+        default if isinstance(row, Mapping) and action not in row else row[action]
+        for action, default in enumerate(blank)
+    ]
+    for action, value in enumerate(values):
+        if not is_finite(value):
+            raise NotANumber(state, action, value)
+    return tuple(map(float, values))
+
+
+def read_rows(q: Any, states: range, blank: Row) -> list[Row]:
+    """A checked copy of some rows."""
+    if type(q) is list:
+        rows = q[states.start : states.stop]
+        if len(rows) == len(states) and _are_plain(rows, len(blank)):
+            return list(map(tuple, rows))
+    return [read_row(q, state, blank) for state in states]
+
+
+def _are_plain(rows: list[Any], width: int) -> bool:
+    """Are these all full lists of finite numbers? Asked in bulk, since they nearly always are."""
+    try:
+        shaped = set(map(type, rows)) == {list} and set(map(len, rows)) == {width}
+        return shaped and math.isfinite(sum(chain.from_iterable(rows)))
+    except (TypeError, OverflowError):
+        return False
+
+
+def write_row(q: Any, state: int, values: Sequence[float]) -> None:
+    try:
+        row = q[state]
+    except KeyError:
+        q[state] = list(values)
+        return
+    for action, value in enumerate(values):
+        row[action] = value
+
+
+def differences(old: Sequence[object], new: Sequence[object]) -> list[int]:
+    """The positions at which two sequences differ."""
+    return [] if old is new else list(compress(count(), map(ne, old, new)))
+
+
+def best_moves(values: Sequence[float]) -> list[int]:
+    best = max(values)
+    return [action for action, value in enumerate(values) if value == best]
+
+
+def greedy_move(values: Sequence[float]) -> int:
+    """The best move; of several, the first. So a greedy route is the same each time."""
+    return values.index(max(values))
+
+
+def clear_move(values: Sequence[float]) -> int | None:
+    """The greedy move, unless nothing tells the moves apart."""
+    return None if min(values) == max(values) else greedy_move(values)

@@ -1,0 +1,124 @@
+"""Has a worker keep the exact answer, the progress figures and the diagnoses up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from qlearn.app.analysis.answers import Answer, Recent, answer_to, cache_key
+from qlearn.app.analysis.diagnose import Diagnosis, assess
+from qlearn.app.analysis.evidence import Snapshot
+from qlearn.app.analysis.exploring import rules_followed
+from qlearn.app.analysis.progress import Progress
+from qlearn.app.loading.learner_code import LearnerCode
+from qlearn.app.loading.run import Run
+from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
+from qlearn.world import World
+
+LEAST_REST = 0.3  # seconds between assessments of a moving run
+WORTH_FINISHING = 1.0  # seconds; after that, restarting the worker beats waiting for a stale answer
+
+
+class Question(NamedTuple):
+    future: Future[Any]
+    world: World
+    take: Callable[[Any], None]
+    asked_at: float
+
+
+class Analyst:
+    def __init__(self) -> None:
+        self.pool = Pool(1)
+        self.answers: Recent[Answer] = Recent()
+        self.answer: Answer | None = None
+        self.progress: Progress | None = None
+        self.progress_at = 0  # the step that it describes
+        self.diagnoses: list[Diagnosis] = []
+        self.rules: dict[str, str] = {}  # of exploring, that the learner is seen to follow
+        self.problem = ""  # why nothing more can be said about this world
+        self._run: Run | None = None
+        self._world: World | None = None
+        self._code: LearnerCode | None = None
+        self._has_rules = False
+        self._question: Question | None = None
+        self._rest_until = 0.0
+
+    def follow(self, run: Run) -> None:
+        """Drop at once whatever is about other code, run or world: stale is worse than missing."""
+        if run.code is not self._code:
+            self._code, self.rules, self._has_rules = run.code, {}, False
+        if run is not self._run or run.now is not self._world:
+            self._run, self._world = run, run.now
+            self.answer = self.answers.get(run.now)
+            self.progress, self.diagnoses, self.problem = None, [], ""
+
+    def is_busy(self, run: Run, may_read: bool) -> bool:
+        self.follow(run)
+        is_behind = self.progress is None or self.progress_at != run.steps or not self._has_rules
+        return not self.problem and (self.answer is None or (may_read and is_behind))
+
+    def work(self, run: Run, may_read: bool, is_running: bool) -> bool:
+        """Take up the worker's answer, and ask what is next. Is there something new to show?
+
+        Unless `may_read`, the learner and its table are left alone.
+        """
+        self.follow(run)
+        has_news = self._collect(run.now)
+        began = perf_counter()
+        if self._question or not self.is_busy(run, may_read):
+            return has_news
+        if self.answer is None:
+            self._ask(partial(self._take_answer, run.now), answer_to, run.now)
+        elif not self._has_rules:
+            self._has_rules = True  # whatever comes of asking
+            self._ask(partial(self._take_rules, run.code), rules_followed, run.code.source.listing)
+        elif began >= self._rest_until or not is_running:
+            take = partial(self._take_assessment, run, run.now, run.steps)
+            self._ask(take, assess, Snapshot.of(run))
+            self._rest_until = perf_counter() + max(LEAST_REST, 60 * (perf_counter() - began))
+        return has_news
+
+    def _ask(
+        self, take: Callable[[Any], None], function: Callable[[Any], Any], about: object
+    ) -> None:
+        assert self._world
+        self._question = Question(
+            self.pool.submit(function, about), self._world, take, perf_counter()
+        )
+
+    def _collect(self, world: World) -> bool:
+        question = self._question
+        if question is None:
+            return False
+        if not question.future.done():
+            is_slow = perf_counter() > question.asked_at + WORTH_FINISHING
+            if is_slow and cache_key(question.world) != cache_key(world):
+                self.pool.close()
+                self._question, self._has_rules = None, bool(self.rules)
+            return False
+        self._question = None
+        try:
+            question.take(question.future.result())
+        except CannotStart as problem:
+            self.problem = f"There is no exact answer, since {problem}"
+        except WorkerDied:
+            if self.answer is None or self.rules:  # or else the learner did it, and may try again
+                self.problem = "The process that works out the exact answer has stopped."
+        return True
+
+    def _take_answer(self, world: World, answer: Answer) -> None:
+        self.answers.put(world, answer)
+        self.answer = self.answers.get(self._world or world)
+
+    def _take_rules(self, code: LearnerCode, rules: dict[str, str]) -> None:
+        if code is self._code:
+            self.rules = rules
+
+    def _take_assessment(
+        self, run: Run, world: World, steps: int, found: tuple[Progress, list[Diagnosis]]
+    ) -> None:
+        if run is self._run and world is self._world:
+            (self.progress, self.diagnoses), self.progress_at = found, steps

@@ -1,0 +1,58 @@
+"""The session's state in words and charts, for the status line and the Progress tab."""
+
+from __future__ import annotations
+
+from qlearn.app.pictures.chart import Chart
+from qlearn.app.pictures.learning_curve import change_chart, learning_curve
+from qlearn.app.session.activities import Planning
+from qlearn.app.session.session import Session
+
+WORKING = "Working out the exact answer…"
+
+
+def counter(session: Session) -> str:
+    words = [session.activity.counter()]
+    if session.activity is session.learning:
+        file = session.code_file
+        words.append(f"Seed {session.run.world.settings.seed}")
+        words.append(file.path.name + " does not load" * bool(file.fault))
+    return "   ".join(words)
+
+
+def message(session: Session, hint: str, needs_answer: bool) -> tuple[str, bool]:
+    """The one thing most worth saying, and whether it is a warning."""
+    analyst, notice = session.analyst, session.notice
+    if notice.text:
+        return notice.text, notice.is_warning
+    if session.fault:
+        return f"Paused. {session.fault.headline}", True
+    if analyst.problem:
+        return analyst.problem, True
+    if needs_answer and not session.solution_for(session.activity.spot().world):
+        if analyst.answer and analyst.answer.unbounded:
+            return str(analyst.answer.unbounded), True
+        return (
+            "The exact answer is known only for the present map." if analyst.answer else WORKING,
+            False,
+        )
+    if analyst.diagnoses and session.activity is session.learning:
+        first = analyst.diagnoses[0]
+        return (
+            (f"{first.message}\n{hint}", False)
+            if first.id == "no-reward"
+            else (first.message, True)
+        )
+    return hint, False
+
+
+def progress(session: Session, curve: str) -> tuple[Chart, list[str], bool]:
+    """A chart, the lines to go under it, and whether they are about learning."""
+    analyst, activity, answer = session.analyst, session.activity, session.analyst.answer
+    waiting = [analyst.problem or WORKING]
+    if isinstance(activity, Planning):
+        chart = change_chart(activity.stage.changes, activity.method.unit)
+        return chart, activity.progress(answer) if answer else waiting, False
+    lines = session.drive.lines() if session.drive else []
+    lines += analyst.progress.lines() if analyst.progress else [] if session.fault else waiting
+    lines += [diagnosis.message for diagnosis in analyst.diagnoses]
+    return learning_curve(session.run, curve, answer.optimum if answer else None), lines, True

@@ -1,1 +1,0 @@
-"""Many seeded runs on all cores, and honest statistics about them."""

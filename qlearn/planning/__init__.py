@@ -1,1 +1,0 @@
-"""The parts of the exact answer. qlearn/solver.py puts them together."""

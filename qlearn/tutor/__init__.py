@@ -1,1 +1,0 @@
-"""Explaining a step, judging and diagnosing a run, and checking a student's code."""

@@ -1,0 +1,224 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from qlearn.app.check.verdict import check_source
+from qlearn.app.loading.learner_code import find_learner
+from qlearn.app.loading.source import Source
+from tests.check.submissions import BY_TASK, Q
+from tests.helpers import need, subclass, write
+
+AHEAD, NEW, STORE = "ahead = max(self.q[s2])", "old + rate * (target - old)", "self.q[s][a] = new"
+COIN, ANY, MOVE = "self.rng.random() < epsilon", "self.rng.randrange(4)", "return move"
+TIES = "self.rng.choice([a for a in range(4) if row[a] == best])"
+EXP, RULE = "math.exp(alpha * (v - best))", 'self.settings.explore == "boltzmann"'
+COUNT = "self.visits[s] = self.visits.get(s, 0) + 1"
+
+
+def check_file(file, task):
+    return check_source(file, Source(find_learner(file)), task)
+
+
+def judge(changes, task="q"):
+    text = BY_TASK[task]
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    return check_file(str(write(Path("mine.py"), text)), task)
+
+
+def ids(verdict):
+    return sorted(finding.id for finding in verdict.findings)
+
+
+ERRORS = [
+    ("index-for-value", {AHEAD: "ahead = self.q[s2].index(max(self.q[s2]))"}),
+    ("max-at-old-state", {AHEAD: "ahead = max(self.q[s])"}),
+    ("same-action", {AHEAD: "ahead = self.q[s2][a]"}),
+    ("sampled-next-action", {AHEAD: "ahead = self.q[s2][self.pick(s2)]"}),
+    ("no-discount", {"gamma * ahead": "ahead"}),
+    ("min-for-max", {AHEAD: "ahead = min(self.q[s2])"}),
+    ("first-action-never-drawn", {ANY: "self.rng.randint(1, 3)"}),
+    ("stale-choice", {MOVE: "return self.visits.setdefault(s, move)"}),
+    ("epsilon-inverted", {COIN: "self.rng.random() > epsilon", RULE: "False"}),
+    ("discounted-old-value", {NEW: "old + rate * (r + gamma * (ahead - old))"}),
+    ("discounted-reward", {"r + gamma * ahead": "gamma * (r + ahead)"}),
+    ("values-pile-up", {NEW: "old + rate * target"}),
+    ("replaced-by-error", {NEW: "rate * (target - old)"}),
+    ("subtracted-outside", {NEW: "old + rate * target - old"}),
+    ("rate-ignored", {NEW: "target"}),
+    ("rate-ignored", {NEW: "old + 0.1 * (target - old)"}),
+    ("weights-swapped", {NEW: "rate * old + (1 - rate) * target"}),
+    ("only-rises", {STORE: "self.q[s][a] = max(old, new)"}),
+    ("max-from-zero", {AHEAD: "ahead = max(0, *self.q[s2])"}),
+    ("previous-reward", {AHEAD: AHEAD + "; r, self.previous = self.previous, r"}),
+    ("last-step-skipped", {STORE: "self.q[s][a] = old if done else new"}),
+    ("never-stored", {STORE: "old = new"}),
+    ("stored-under-next-state", {STORE: "self.q[s2][a] = new"}),
+    ("shared-row", {"self.q = q": "self.q = [[0.0] * 4] * len(q)"}),
+    ("epsilon-inverted", {COIN: "self.rng.random() > epsilon"}),
+    ("last-action-never-drawn", {ANY: "self.rng.randrange(3)"}),
+    ("wrong-coin", {COIN: "self.rng.randint(0, 1) < epsilon"}),
+    ("wrong-coin", {COIN: "self.rng.gauss(0, 1) < epsilon"}),
+    ("wrong-coin", {COIN: "self.rng.randint(1, 100) < epsilon"}),
+    ("best-from-zero", {MOVE: "return move if best > 0 else 0"}),
+    ("best-from-zero", {MOVE: "return move if best > 0 else None"}),
+    ("action-zero-lost", {MOVE: f"return move or {ANY}"}),
+    ("alpha-divides", {EXP: "math.exp((v - best) / alpha)"}),
+    ("alpha-sign", {EXP: "math.exp(-alpha * (v - best))"}),
+    ("alpha-cancels", {EXP: "alpha * math.exp(v - best)"}),
+    ("alpha-cancels", {EXP: "alpha * math.exp(v - best)", RULE: "True"}),
+    ("wrong-update", {STORE: "self.q[s][a] = round(new, 3)"}),
+    ("wrong-update", {STORE: "self.q[s][a] = new if s != s2 else old"}),
+    ("wrong-update", {STORE: "self.q[s][a] = min(new, 100)"}),
+    ("wrong-update", {AHEAD: "ahead = max(self.q[s2][:3])"}),
+    ("wrong-update", {"gamma * ahead": "0.9 * ahead"}),
+    ("wrong-choice", {EXP: "2 ** (alpha * (v - best))"}),
+    ("wrong-choice", {ANY: "self.rng.choice([0, 0, 1, 2, 3])"}),
+    ("no-discount only-rises", {"gamma * ahead": "ahead", STORE: "self.q[s][a] = max(old, new)"}),
+    ("epsilon-inverted same-action", {COIN: "not " + COIN, AHEAD: "ahead = self.q[s2][a]"}),
+]
+
+
+@pytest.mark.parametrize(("names", "changes"), ERRORS)
+def test_a_mistake_is_named_with_an_example(names, changes):
+    verdict = judge(changes)
+    assert not verdict.ok and ids(verdict) == names.split()
+    assert all("Example" in f.message and "yours" in f.message for f in verdict.findings)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("ties-not-random", {TIES: "row.index(best)"}),
+        (
+            "explores-without-best",
+            {ANY: "self.rng.choice([a for a in range(4) if a != row.index(best)])"},
+        ),
+        ("overflow", {EXP: "math.exp(alpha * v)"}),
+        ("own-rate-schedule", {AHEAD: f"{AHEAD}; {COUNT}; rate = 1 / self.visits[s]"}),
+        (
+            "own-exploring-schedule",
+            {"best = max(row)": f"best = max(row); {COUNT}; epsilon = 1 / self.visits[s]"},
+        ),
+    ],
+)
+def test_matters_of_taste_are_warnings(name, changes):
+    verdict = judge(changes)
+    assert verdict.ok and ids(verdict) == [name]
+
+
+def test_under_a_schedule_the_target_is_still_checked():
+    verdict = judge({AHEAD: f"ahead = self.q[s2][a]; {COUNT}; rate = 1 / self.visits[s]"})
+    assert ids(verdict) == ["own-rate-schedule", "same-action"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {NEW: "(1 - rate) * old + rate * target"},
+        {AHEAD: "ahead = self.q[s2][self.q[s2].index(max(self.q[s2]))]"},
+        {"r if done else ": ""},
+        {"self.q = q": "import collections; self.q = collections.defaultdict(lambda: [1.0] * 4)"},
+        {"self.rng.": "random."},
+        {COIN: "self.rng.random() >= 1 - epsilon"},
+        {RULE: "True"},
+        {RULE: "False"},
+    ],
+)
+def test_correct_but_unusual_forms_pass(changes):
+    assert judge(changes).findings == []
+
+
+@pytest.mark.parametrize("task", BY_TASK)
+def test_each_task_accepts_a_students_version_and_the_built_in_one(task):
+    assert judge({}, task).findings == []
+    if task != "planner":
+        need(task)
+        assert check_file(task, task).findings == []
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "changes"),
+    [
+        ("sarsa", "next-action-not-taken", {"if kept is None else kept": ""}),
+        ("sarsa", "q-learning-instead", {"self.q[s2][self.kept]": "max(self.q[s2])"}),
+        ("expected_sarsa", "wrong-update", {"sum(self.q[s2]) / 4": "sum(self.q[s2]) / 3"}),
+        ("dyna_q", "no-planning", {"super().learn(*key, *self.visits[key])": "pass"}),
+        ("dyna_q", "planning-forgets", {"self.rng.choice(list(self.visits))": "s, a"}),
+        (
+            "dyna_q",
+            "stale-model",
+            {"self.visits[s, a] = (r, s2, done)": "self.visits.setdefault((s, a), (r, s2, done))"},
+        ),
+        ("dyna_q", "planning-wrong", {"range(self.planning_steps)": "range(5)"}),
+        (
+            "dyna_q",
+            "planning-wrong",
+            {"range(self.planning_steps)": "range(1, self.planning_steps)"},
+        ),
+        (
+            "dyna_q",
+            "own-rate-schedule",
+            {AHEAD: f"{AHEAD}; self.previous += 1; rate = 1 / self.previous"},
+        ),
+        ("dyna_q", "no-real-update", {"super().learn(s, a, r, s2, done)": "pass"}),
+        ("planner", "no-discount", {"gamma * values": "values"}),
+        ("planner", "probabilities-ignored", {"p * (": "("}),
+        ("planner", "max-from-zero", {"max(worth)": "max(0, *worth)"}),
+        ("planner", "in-place", {"values[t]": "new[t]"}),
+        ("planner", "wrong-sweep", {"max(worth)": "min(worth)"}),
+    ],
+)
+def test_mistakes_in_the_other_tasks(task, name, changes):
+    assert ids(judge(changes, task)) == [name]
+
+
+def test_a_sarsa_may_keep_its_move_and_have_a_schedule():
+    changes = {
+        "kept, self.kept = self.kept, None;": "kept = self.kept = self.pick(s) if self.kept is None"
+        " else self.kept;",
+        "target = r if": f"{COUNT}; rate = 1 / self.visits[s]; target = r if",
+    }
+    assert ids(judge(changes, "sarsa")) == ["own-rate-schedule"]
+
+
+@pytest.mark.parametrize("task", ["q", "sarsa"])
+@pytest.mark.parametrize("floor", [0.01, 0.1, 0.3])
+def test_exploring_at_a_floor_of_its_own_is_not_a_stale_choice(task, floor):
+    decay = f"self.settings.epsilon = max({floor}, self.settings.epsilon * 0.99)"
+    changes = {"def pick(": f"def end_episode(self): {decay}\n    def pick("}
+    assert judge(changes, task).findings == []
+
+
+def test_the_example_has_the_hand_worked_numbers():
+    (finding,) = judge({"gamma * ahead": "ahead"}).findings
+    # 2 + 0.25 * (1 + 0.9 * 10 - 2), and the same without the 0.9
+    assert "should make q[0][0] 4; yours makes it 4.25." in finding.message
+
+
+def test_an_empty_method_is_not_written_yet_and_the_other_is_still_judged():
+    verdict = judge({"gamma, rate, old =": "return; gamma, rate, old =", COIN: "not " + COIN})
+    assert ids(verdict) == ["epsilon-inverted", "not-written"]
+
+
+def test_a_verdict_never_changes():
+    changes = {"self.rng.": "random.", "randrange(4)": "randrange(3)"}
+    assert judge(changes) == judge(changes)
+
+
+def test_in_a_class_a_file_that_hangs_or_exits_costs_only_its_own_row(tmp_path, qgrid):
+    folder = tmp_path / "class"
+    folder.mkdir()
+    write(folder / "=good.py", Q + "print('chatter')")
+    write(folder / "broken.py", "def (")
+    subclass(folder / "dies.py", "import os; os._exit(0)")
+    subclass(folder / "hangs.py", "def learn(self, *step):\n    while True: pass")
+    subclass(folder / "sleeps.py", "def learn(self, *step):\n    import time; time.sleep(999)")
+    result = qgrid("check", "class", "--json", "--csv", "marks.csv", "--jobs", 2)
+    found = [[finding["id"] for finding in file["findings"]] for file in result.data["files"]]
+    assert found == [[], ["cannot-load"], ["crash"], ["endless-loop"], ["crash"]]
+    with open("marks.csv", newline="") as file:
+        assert [row["ok"] for row in csv.DictReader(file)] == ["yes", "no", "no", "no", "no"]
+    assert result.status == 1
