@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 import qlearn
-from qlearn.app.analysis.statistics import Tally, can_tell_apart, t_95
-from tests.helpers import need, subclass
+from qlearn.app.analysis.statistics import Tally, can_tell_apart, is_outside, t_95
+from tests.helpers import need, subclass, write
 
 CLIFF = ("compare", "cliff", "--json", "--runs", 3)
 
@@ -107,3 +107,48 @@ def test_the_csv_is_tidy_and_a_file_name_stays_text(tmp_path, qgrid):
 def test_a_bad_experiment_is_refused_before_it_starts(qgrid, vary, said):
     result = qgrid(*CLIFF, "--vary", vary)
     assert result.status == 2 and said in result.err
+
+
+FINISHES_ONCE = """
+    def choose(self, state):
+        return 1 if self.q[0][1] == 0 else 3
+"""
+
+
+@pytest.mark.parametrize("length", [("--steps", 101), ("--episodes", 3, "--step-budget", 101)])
+def test_a_stuck_episode_counts_as_it_stands(tmp_path, qgrid, length):
+    # One move to +10, and then a hundred bumps at -1 each.
+    write(tmp_path / "map.txt", "step_reward: -1\nS +10")
+    subclass(tmp_path / "once.py", FINISHES_ONCE)
+    words = ("compare", "map.txt", "--learner", "once.py", "--runs", 2, *length)
+    (series,) = qgrid(*words, "--json", "--csv", "out.csv").data["series"]
+    assert (series["stuck"], series["mean_return"], series["mean_length"]) == (2, -45, 50.5)
+    assert series["curve"]["mean"][0] == 10 and series["curve"]["mean"][-1] == -100
+    assert (tmp_path / "out.csv").read_text().split()[-1].endswith(",2,2")
+    assert "stuck" in qgrid(*words).out.splitlines()[2]
+
+
+def test_an_episode_is_stuck_only_beyond_four_steps_a_cell(tmp_path, qgrid):
+    write(tmp_path / "map.txt", "S +10")
+    subclass(tmp_path / "once.py", FINISHES_ONCE)
+    result = qgrid(
+        "compare", "map.txt", "--learner", "once.py", "--runs", 1, "--steps", 7, "--json"
+    )
+    assert result.data["series"][0]["curve"]["stuck"] == [0, 0, 0, 0, 0, 1, 1]
+
+
+def test_identical_runs_give_no_interval_and_no_certainty(tmp_path, qgrid):
+    body = "def __init__(self, *given):\n    super().__init__(*given)\n    self.rng.seed(1)"
+    words = ("--learner", subclass(tmp_path / "mine.py", body), "--vary", "epsilon=0.1,0.2")
+    one, _ = qgrid(*CLIFF, *words, "--steps", 2000).data["series"]
+    assert one["return_margin"] is None and one["too_close_to"] == ["epsilon=0.2"]
+
+
+def test_one_run_is_held_against_the_spread_of_the_others():
+    # The reach is 4.303 * 1 * sqrt(1 + 1/3) = 4.97 from the mean of 2.
+    assert is_outside(7, tally(1, 2, 3)) and not is_outside(6.9, tally(1, 2, 3))
+
+
+def test_a_change_that_makes_no_difference_is_pointed_out(qgrid):
+    result = qgrid("compare", "tiny", "--vary", "cliff_reward=-1,-2", "--runs", 2, "--steps", 99)
+    assert "no cliff" in result.err and "the very same runs" in result.out

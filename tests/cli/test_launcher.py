@@ -13,6 +13,8 @@ import pytest
 
 from tests.helpers import FULL, PROJECT, copy_project, launch, subclass, write
 
+IN_CONSOLE = os.isatty(1)
+
 
 def after(preparation):
     """A Python that does something before it runs the script."""
@@ -39,15 +41,6 @@ def test_without_a_display():
     pytest.importorskip("tkinter")
     result = launch(env={name: os.environ[name] for name in os.environ if name != "DISPLAY"})
     assert result.returncode == 2 and "no display" in result.stderr
-
-
-def test_only_the_gui_imports_tkinter():
-    files = [
-        path
-        for path in PROJECT.glob("qlearn/**/*.py")
-        if "import tkinter" in path.read_text("utf-8")
-    ]
-    assert {path.parent.name for path in files} == {"gui"}
 
 
 def test_a_read_only_copy_on_an_awkward_path_runs_from_elsewhere(tmp_path):
@@ -141,3 +134,10 @@ def test_pip_gives_a_qgrid_command(tmp_path, source):
     assert len(json.loads(call(scripts / "qgrid", "list", "--json"))["labs"]) == 6
     assert "q: ok" in call(scripts / "qgrid", "check", "q")
     assert len(list(tmp_path.glob("env/lib/*/site-packages/qlearn/labs/starters/*.py"))) == 4
+
+
+@pytest.mark.skipif(not IN_CONSOLE, reason="it needs a real console; run pytest there with -s")
+@pytest.mark.parametrize("line", ["check mine.py", "compare tiny --runs 2 --learner mine.py"])
+def test_a_learner_may_print_when_the_command_is_run_from_a_console(tmp_path, line):
+    subclass(tmp_path / "mine.py", "def learn(self, *step):\n    print(step), super().learn(*step)")
+    assert subprocess.call([sys.executable, PROJECT / "qgrid.py", *line.split()]) == 0

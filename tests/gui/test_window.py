@@ -7,10 +7,11 @@ import pytest
 
 import qlearn
 from qlearn.app.pictures import colours
+from qlearn.world import WALL
 from tests.check.submissions import Q
 from tests.gui.conftest import cannot
 from tests.gui.monkey import check_picture, play
-from tests.helpers import EAST, PROJECT, grid_of, need, write
+from tests.helpers import EAST, PROJECT, grid_of, need, subclass, write
 
 
 def inset(person, square):
@@ -357,3 +358,59 @@ def test_the_launcher_opens_a_window_and_ctrl_c_closes_it(screen):
         time.sleep(0.1)
         app.send_signal(2)
         assert (app.wait(30), app.stderr.read()) == (0, b"")
+
+
+def test_quitting_offers_to_save_what_was_learned(sit_down, answers):
+    person = sit_down("tiny")
+    assert person.window.files.may_quit()
+    person.press("k")
+    answers["save first"] = None
+    assert not person.window.files.may_quit()
+    answers.update({"save first": True, "save": "run.json"})
+    assert person.window.files.may_quit() and qlearn.load_run("run.json").steps == 10_000
+    assert person.window.files.may_quit()
+
+
+def test_saving_asks_before_it_strips_or_destroys_a_file(sit_down, answers, tmp_path):
+    path = write(tmp_path / "mine.txt", "gamma: 0.5  # do not change\nS . +1")
+    person = sit_down(path)
+    for agrees in (False, True):
+        assert "do not change" in path.read_text()
+        answers.update(save=path, replace=agrees)
+        person.press("Control-s")
+    answers.update(save=path)  # and now there is nothing to ask
+    person.press("Control-s")
+    answers.update(save="grid.png")
+    person.choose("File", "Export", "Grid as SVG…")
+    assert path.read_text().split()[:3] == ["gamma:", "0.5", "S"] and ".svg" in answers["errors"][0]
+
+
+def test_a_drawing_left_behind_is_offered_in_a_notice(sit_down, open_session):
+    crashed = open_session()
+    crashed.paint({3: WALL})
+    crashed.work()
+    person = sit_down()
+    person.click(person.screen.offer.buttons["Recover it"])
+    assert (
+        grid_of(person.run.now) == "S . +10 / # . -10" and not person.screen.offer.winfo_ismapped()
+    )
+
+
+def test_no_step_starts_while_a_learner_waits_at_the_terminal(sit_down, tmp_path, monkeypatch):
+    person = sit_down(
+        "tiny", subclass(tmp_path / "mine.py", "def choose(self, s):\n  return int(input())")
+    )
+    said = []
+
+    def slow_typist(prompt):  # at a real terminal, tkinter goes on handling events like this
+        said.append(person.status)
+        person.screen.strip.buttons["Step"].invoke()
+        deadline = time.monotonic() + 2.6
+        person.wait_for(lambda: time.monotonic() > deadline)
+        return "1"
+
+    monkeypatch.setattr("builtins.input", slow_typist)
+    person.click("Step")
+    assert len(said) == 1 and "waiting for you at the terminal" in said[0]
+    assert (person.run.steps, person.run.state, person.session.fault) == (1, 1, None)
+    assert "waiting" not in person.status

@@ -11,7 +11,7 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
-from qlearn.app.analysis.statistics import Tally, can_tell_apart
+from qlearn.app.analysis.statistics import Tally, can_tell_apart, is_outside
 from qlearn.app.analysis.trial import (
     Entrant,
     Schedule,
@@ -198,8 +198,10 @@ class Experiment:
         """The other series that these runs cannot tell from this one."""
 
         def is_parted(other: Series) -> bool:
-            is_repeated = series.is_one_run_repeated or other.is_one_run_repeated
-            return not is_repeated and can_tell_apart(series.score, other.score)
+            varied, repeated = sorted((series, other), key=lambda it: it.is_one_run_repeated)
+            if not repeated.is_one_run_repeated:
+                return can_tell_apart(series.score, other.score)
+            return not varied.is_one_run_repeated and is_outside(repeated.score.mean, varied.score)
 
         scored = [other for other in self.series if other.score.count and series.score.count]
         return [other for other in scored if other is not series and not is_parted(other)]

@@ -34,7 +34,7 @@ def _with_margin(series: Series, tally: Tally) -> str:
         return "-"
     margin = series.margin(tally)
     if margin == 0:
-        return f"{short(tally.mean)} in every run"
+        return f"always {short(tally.mean)}"
     return short(tally.mean) + ("" if margin is None else f" +/- {short(margin, 2)}")
 
 

@@ -53,3 +53,9 @@ def can_tell_apart(one: Tally, other: Tally) -> bool:
         return gap > 0
     freedom = 1 / sum((tally.error / error) ** 4 / (tally.count - 1) for tally in (one, other))
     return gap > t_95(freedom) * error
+
+
+def is_outside(value: float, tally: Tally) -> bool:
+    """Would one more run come out this far from the mean less than one time in twenty?"""
+    reach = (tally.margin or 0.0) * sqrt(tally.count + 1)
+    return tally.count > 1 and abs(value - tally.mean) > reach
