@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import qlearn
-from qlearn.app.worlds import painted
+from qlearn.app.worlds import painted, reachable
 from qlearn.world import WALL
 from tests.helpers import EAST, NORTH, SOUTH, WEST, random_world, world_of
 
@@ -69,3 +69,33 @@ def test_a_maze_is_always_solvable_and_its_seed_repeats_it():
             world = qlearn.maze(rows, columns, seed=rows)
             assert qlearn.solve(world).route()[-1] == rows * columns - 1
     assert qlearn.maze(9, 9, 1).cells == qlearn.maze(9, 9, 1).cells != qlearn.maze(9, 9, 2).cells
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(9, 9), (8, 11), (7, 10), (10, 10)])
+def test_a_maze_has_one_way_between_any_two_cells(rows, columns):
+    for seed in range(5):
+        cells = qlearn.maze(rows, columns, seed).cells
+        free = {divmod(state, columns) for state, cell in enumerate(cells) if cell != WALL}
+
+        def beside(place, free=free):
+            row, column = place
+            return free & {
+                (row - 1, column),
+                (row + 1, column),
+                (row, column - 1),
+                (row, column + 1),
+            }
+
+        # All joined up, by one passage fewer than there are cells: a tree.
+        assert set(reachable([(0, 0)], beside)) == free
+        assert sum(len(beside(place)) for place in free) / 2 == len(free) - 1
+
+
+def test_a_place_is_its_row_and_then_its_column():
+    assert world_of(". . . / . . .").place(5) == "(1,2)"
+
+
+def test_an_episode_can_be_cut_after_one_step_but_no_sooner():
+    assert world_of("S +1", max_steps=1).settings.max_steps == 1
+    with pytest.raises(qlearn.InputError, match="max_steps"):
+        world_of("S +1", max_steps=0)

@@ -5,6 +5,7 @@ from pytest import approx
 
 import qlearn
 from qlearn import solver
+from qlearn.app.analysis.answers import answer_to
 from qlearn.app.analysis.equations import solve_equations
 from qlearn.app.analysis.evaluate import Chain, outlook, policy_values
 from qlearn.app.analysis.iteration import (
@@ -77,3 +78,19 @@ def test_the_outlook_of_a_policy_that_sometimes_loops():
     endless, cut = (outlook(chain, cap) for cap in (None, 10))
     assert (endless.mean_return, endless.steps, endless.never_arrives) == (None, None, 0.5)
     assert (cut.mean_return, cut.steps) == (-3, 5.5)
+
+
+def test_improving_keeps_moves_that_differ_only_by_rounding():
+    world = world_of(". S .", gamma=1)
+    assert solver.improve(world, [0.1 + 0.2, 0, 0.3])[1] == (EAST, WEST)
+    assert solver.improve(world, [0.300001, 0, 0.3])[1] == (WEST,)
+
+
+def test_maps_that_differ_only_in_shape_wind_or_jumps_have_their_own_answers():
+    values = {
+        "+10 . . S": 8.1,
+        "+10 . / . S": 9,
+        "wind: 0 1 / +10 . / . S": 10,
+        "jump: 1 1 to 0 0 reward 3 / +10 . / . S": 3,
+    }
+    assert {grid: answer_to(world_of(grid)).solution.values[3] for grid in values} == approx(values)

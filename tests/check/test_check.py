@@ -222,3 +222,13 @@ def test_in_a_class_a_file_that_hangs_or_exits_costs_only_its_own_row(tmp_path, 
     with open("marks.csv", newline="") as file:
         assert [row["ok"] for row in csv.DictReader(file)] == ["yes", "no", "no", "no", "no"]
     assert result.status == 1
+
+
+@pytest.mark.parametrize(("factor", "found"), [(1.00001, ["wrong-update"]), (1.0000001, [])])
+def test_an_update_must_be_right_to_one_part_in_a_million(factor, found):
+    assert ids(judge({STORE: f"{STORE} * {factor}"})) == found
+
+
+@pytest.mark.parametrize(("excess", "found"), [(1e-5, ["wrong-sweep"]), (1e-8, [])])
+def test_a_sweep_may_be_off_only_by_rounding(excess, found):
+    assert ids(judge({"max(worth)": f"max(worth) + {excess}"}, "planner")) == found

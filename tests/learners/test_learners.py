@@ -1,6 +1,8 @@
 from dataclasses import replace
+from math import log
 from random import Random
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 from pytest import approx
@@ -10,7 +12,7 @@ from qlearn import Run
 from qlearn.app.loading.learner_code import built_in_learners
 from qlearn.app.worlds import painted
 from qlearn.world import FLOOR, WALL, Cell
-from tests.helpers import EAST, need, random_world, steer, world_of
+from tests.helpers import EAST, NORTH, SOUTH, WEST, need, random_world, steer, world_of
 
 
 def start(learner, world, **numbers):
@@ -51,6 +53,81 @@ def test_expected_sarsa_weighs_the_next_moves():
     run = start("expected_sarsa", world_of("S . +8", gamma=0.5, explore="epsilon", epsilon=0.4))
     steer(run, "EEE")
     assert run.q[0][EAST] == approx(0.5 * 0.7 * 8)
+
+
+def test_expected_sarsa_weighs_by_boltzmanns_chances_too():
+    run = start("expected_sarsa", world_of("S . +8", gamma=0.5, boltzmann_alpha=log(3) / 8))
+    steer(run, "EEE")
+    assert run.q[0][EAST] == approx(0.5 * 3 / 6 * 8)  # the weights are 1, 3, 1 and 1
+
+
+def test_double_q_picks_with_one_table_and_values_with_the_other():
+    robot = start("double_q", world_of("S . +8", gamma=0.5)).learner
+
+    def learn(coin, *step):
+        robot.rng = SimpleNamespace(random=lambda: coin)
+        robot.learn(*step)
+
+    one, other = 0.1, 0.9
+    for coin, north, south in [(one, 8, 2), (other, 4, 6)]:
+        learn(coin, 1, NORTH, north, 2, True)
+        learn(coin, 1, SOUTH, south, 2, True)
+    learn(one, 0, EAST, 1, 1, False)  # it picks north, which the other values at 4
+    learn(other, 0, WEST, 1, 1, False)  # it picks south, which the first values at 2
+    assert robot.q[1] == [6, 0, 4, 0]
+    assert robot.q[0] == [0, (1 + 0.5 * 4) / 2, 0, (1 + 0.5 * 2) / 2]
+
+
+def test_double_q_tosses_a_fair_coin():
+    robot = start("double_q", qlearn.blank(30, 30)).learner
+    for state in [*range(900)] * 2:
+        robot.learn(state, EAST, 8, 0, True)
+    # Two updates fill both tables half of the time, for a mean of 8, and otherwise one, for 4.
+    assert fmean(row[EAST] for row in robot.q) == approx(6, abs=0.25)
+
+
+def test_a_move_made_again_has_its_trace_replaced_not_added_to():
+    run = start("sarsa_lambda", world_of("S . +8", gamma=0.5), trace_decay=0.5)
+    steer(run, "NNEE")
+    assert run.q[0] == approx((8 / 16, 8 / 4, 0, 0))  # adding would give north 8 / 16 + 8 / 64
+
+
+def test_a_trace_is_dropped_below_one_in_ten_thousand():
+    run = start("sarsa_lambda", world_of("S" + " ." * 7 + " +1", gamma=0.5), trace_decay=0.5)
+    steer(run, "E" * 8)
+    assert east(run) == approx([0, 1 / 4096, 1 / 1024])
+
+
+@pytest.mark.parametrize(("max_steps", "is_kept"), [(None, True), (1, False)])
+def test_sarsa_keeps_to_its_planned_move_unless_the_episode_is_cut(max_steps, is_kept):
+    world = world_of("S +8", step_reward=-5, explore="epsilon", epsilon=0, max_steps=max_steps)
+    run = start("sarsa", world)
+    run.learner.q[0][NORTH] = 1
+    steer(run, "N")  # it plans north again, and only then learns that north is the worst
+    assert (run.learner.choose(0) == NORTH) == is_kept
+
+
+def test_dyna_q_plans_with_what_a_move_did_last():
+    robot = start("dyna_q", world_of("S +8"), planning_steps=5).learner
+    for reward in (8, 3):
+        robot.learn(0, EAST, reward, 1, True)
+    assert robot.q[0][EAST] == 3
+
+
+def test_dyna_q_plus_pays_for_the_root_of_the_time_since_a_move_was_made():
+    run = start("dyna_q_plus", world_of("S . +8", gamma=0), planning_steps=300, kappa=0.5)
+    steer(run, "ENNNN")
+    never = 0.5 * 5**0.5  # an untried move has waited for the whole run
+    assert run.q[0] == approx((never, 0.5 * 4**0.5, never, never))
+    assert run.q[1] == approx((0, never, never, never))
+
+
+def test_monte_carlo_learns_again_in_a_cell_that_was_built_over_and_cleared():
+    run = start("monte_carlo", world_of("S . +8"))
+    for cell in (WALL, FLOOR):
+        run.edit(painted(run.world, {1: cell}))
+    steer(run, "EEEE")
+    assert run.q[1][EAST] == 8
 
 
 def test_monte_carlo_counts_only_the_first_visit():
