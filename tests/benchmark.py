@@ -20,6 +20,7 @@ from random import Random
 from time import perf_counter, process_time
 
 import qlearn
+from qlearn.app.files.opening import built_in_worlds
 from qlearn.app.loading.learner_code import built_in_learners
 from qlearn.app.pictures.views import VIEWS
 from qlearn.app.system import collect_garbage_seldom
@@ -30,6 +31,18 @@ from tests.gui.display import Person, display
 PROJECT = Path(__file__).resolve().parent.parent
 SIDES = (20, 64, 256)
 CLIFF = {"gamma": 0.9, "epsilon": 0.1, "learning_rate": 0.5}
+LAUNCH = """
+import os, runpy, sys
+from qlearn.app.gui.pacer import Pacer
+tick = Pacer.tick
+def watch(pacer):
+    tick(pacer)
+    window = pacer.plan_frame.__closure__[0].cell_contents
+    if {}:
+        os._exit(0)
+Pacer.tick, sys.argv = watch, ["qgrid.py"]
+runpy.run_path("qgrid.py", run_name="__main__")
+"""
 
 
 def show(name, *figures):
@@ -99,9 +112,11 @@ def part_steps(arguments):
         "slip 0.2": rate(qlearn.load("cliff", **CLIFF, slip=0.2)),
         "a student's copy": rate(qlearn.load("cliff", **CLIFF), copy),
     }
-    show("Cliff walking", "steps/s", "of the first", "x best peer")
+    show("Cliff walking", "steps/s", "of the first", "x its best peer")
     for name, speed in {**ours, **peers}.items():
-        times = f"{speed / max(peers.values()):.1f}" if peers else "-"
+        is_softmax = "boltzmann" in name or "softmax" in name
+        rivals = [peers[peer] for peer in peers if ("softmax" in peer) == is_softmax]
+        times = f"{speed / max(rivals):.1f}" if rivals else "-"
         show(f"  {name}", f"{speed:,.0f}", f"{speed / ours['epsilon-greedy']:.0%}", times)
 
 
@@ -136,7 +151,12 @@ def part_solver(arguments):
             }
             solve = Planner(table).value_iteration_vectorized
             theirs = f"{seconds(lambda solve=solve: solve(gamma=0.99), 3):.2f}"
-        show(f"  slip {slip:.2f}", f"{seconds(lambda w=world: qlearn.solve(w), 3):.2f}", theirs)
+        ours = seconds(lambda slip=slip: qlearn.solve(lake(100, slip=slip)).policy, 3)
+        show(f"  slip {slip:.2f}", f"{ours:.2f}", theirs)
+    slowest = max(
+        (seconds(partial(qlearn.solve, qlearn.load(name))), name) for name in built_in_worlds()
+    )
+    show("The slowest built-in world, s", f"{slowest[0]:.3f}", slowest[1])
     show("Solving, s", *SIDES)
     for name, make in {
         "maze": lambda side: qlearn.maze(side, side),
@@ -278,9 +298,13 @@ def part_window(arguments):
     show("The window, flat out on fields", *SIDES)
     for name, figures in rows.items():
         show(f"  {name}", *figures)
-    opening = "from tests.gui.display import Person; Person(); import os; os._exit(0)"
-    taken = seconds(lambda: subprocess.run([sys.executable, "-c", opening], cwd=PROJECT), 3)
-    show("  s from launch to the first full picture", f"{taken:.2f}")
+    for name, awaited in {
+        "the first full picture": "window.screen.board.shaded",
+        "the exact answer": "window.session.analyst.answer",
+    }.items():
+        command = [sys.executable, "-c", LAUNCH.format(awaited)]
+        taken = seconds(partial(subprocess.run, command, cwd=PROJECT), 5)
+        show(f"  s from launch to {name}", f"{taken:.2f}")
 
 
 def megabytes(name):

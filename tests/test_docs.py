@@ -56,7 +56,9 @@ def test_a_page_tells_the_truth(page, tmp_path, qgrid, monkeypatch):
 
     for name, content in re.findall(r"example, `(\S+)`:\n\n```\w+\n(.*?)```", text, re.DOTALL):
         write(tmp_path / name, content)
-    for script in re.findall(r"```python\n(import qlearn\n.*?)```", text, re.DOTALL):
+    for script in re.findall(
+        r"```python\n((?:import qlearn\n|from qlearn).*?)```", text, re.DOTALL
+    ):
         exec(script, {})
     for target in re.findall(r"\]\(([^)]+)\)", text):
         assert (page.parent / target).exists()

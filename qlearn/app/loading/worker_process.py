@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import faulthandler
 import os
 import pickle
 import shutil
@@ -24,9 +23,9 @@ from qlearn.app.system import collect_garbage_seldom
 from qlearn.settings import InputError
 
 READY = b"a qgrid worker is ready\n"
-LAST_RESORT = 4.0  # seconds that a student's code may ignore the watchdog before all is ended
 
 _in_scratch: list[Source] = []
+_answers: list[BinaryIO] = []  # the pipe to the parent
 
 
 def serve() -> None:
@@ -37,9 +36,10 @@ def serve() -> None:
     sys.addaudithook(_fetch_on_demand)
     waiting: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=[calls, waiting], daemon=True).start()
+    _answers.append(answers)
     answers.write(READY)
+    answers.flush()
     while True:
-        answers.flush()
         try:
             function, arguments = pickle.loads(waiting.get())
             answer = pickle.dumps((function(*arguments), None))
@@ -47,7 +47,13 @@ def serve() -> None:
             answer = pickle.dumps((None, problem))
         except Exception:
             answer = pickle.dumps((None, RuntimeError(traceback.format_exc())))
-        pickle.dump(answer, answers)
+        _send(answer)
+
+
+def _send(answer: bytes | None = None) -> None:
+    """None only says that a student's code is running, and that the watchdog can still stop it."""
+    pickle.dump(answer, _answers[0])
+    _answers[0].flush()
 
 
 def _listen(calls: BinaryIO, waiting: SimpleQueue[Any]) -> None:
@@ -72,22 +78,17 @@ def _go_silent() -> None:
 @contextmanager
 def contained(listing: Listing) -> Iterator[Source]:
     """A student's code in an empty folder that stands in for its own, and under a deadline."""
-
-    def still_alive() -> None:
-        # This timer runs in C, so it fires even when Python itself is stuck.
-        faulthandler.dump_traceback_later(LAST_RESORT, exit=True, file=2)
-
     home, source = os.getcwd(), Source(*listing)
     source.apparent_folder = Path(tempfile.mkdtemp(dir=home))
     os.chdir(source.apparent_folder)
     _in_scratch.append(source)
-    watchdog.heartbeat.append(still_alive)
+    _send()
+    watchdog.heartbeat.append(_send)
     try:
         yield source
     finally:
         _in_scratch.clear()
         watchdog.stop_heartbeat()
-        faulthandler.cancel_dump_traceback_later()
         os.chdir(home)
         shutil.rmtree(source.apparent_folder, ignore_errors=True)
 

@@ -16,7 +16,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 
 MOST_WORKERS = 64
 STARTING_TIME = 60.0  # seconds
+LAST_RESORT = 5.0  # for code that is stuck where the watchdog cannot reach it
 BOOT = (
     "import sys; sys.path[:] = sys.argv[1:]; import qlearn; del sys.path[0];"
     " from qlearn.app.loading.worker_process import serve; serve()"
@@ -66,6 +67,9 @@ class Worker:
             pickle.dump(pickle.dumps((function, arguments)), process.stdin)
             process.stdin.flush()
             answer = pickle.load(process.stdout)
+            while answer is None:  # a sign of life, and a promise of the next
+                with self._deadline(LAST_RESORT):
+                    answer = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.retire()
             raise WorkerDied from None
@@ -91,17 +95,24 @@ class Worker:
         except (OSError, TypeError) as error:
             self.retire()
             raise CannotStart(error) from None
-        deadline = threading.Timer(0 if self.is_closed else STARTING_TIME, self.kill)
-        deadline.start()
         said = b"it gave no sign of life."
         assert process.stdout
-        while (line := process.stdout.readline()) and not line.endswith(READY):
-            said = line
-        deadline.cancel()
+        with self._deadline(0 if self.is_closed else STARTING_TIME):
+            while (line := process.stdout.readline()) and not line.endswith(READY):
+                said = line
         if not line:
             self.retire()
             raise CannotStart(said.decode(errors="replace").strip()[:200])
         return process
+
+    @contextmanager
+    def _deadline(self, seconds: float) -> Iterator[None]:
+        timer = threading.Timer(seconds, self.kill)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     def kill(self) -> None:
         """From any thread. A call in progress ends with WorkerDied."""
