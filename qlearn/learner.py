@@ -54,7 +54,8 @@ class QLearner:
         for value in values:
             total += exp(alpha * (value - best))
             ends.append(total)
-        return bisect(ends, self.rng.random() * total)
+        dart = self.rng.random() * total
+        return bisect(ends, dart)  # how many of the ends the dart has passed
 
     def epsilon_greedy(self, values: list[float]) -> int:
         """With chance epsilon any move at all; otherwise the best one."""

@@ -35,7 +35,7 @@ class Run:
         if action is None:
             action = self.learner.choose(state)
 
-        # 2. Move.
+        # 2. Move. self.outcomes keeps what world.outcomes has said.
         if not self.outcomes[state]:
             self.look_around(state)
         outcomes = self.outcomes[state][action]
@@ -76,9 +76,8 @@ class Run:
         self.learner_rng.seed(2 * self.settings.seed + 1)
 
     def enter(self, world: World) -> None:
-        """Make moves in this world from now on."""
-        self.now = world
-        self.outcomes: list[dict[int, list[Outcome]]] = [{}] * len(world.cells)
+        self.now = world  # the world as it now stands: a person may edit it during a run
+        self.outcomes: list[dict[int, list[Outcome]]] = [{} for _ in world.cells]
 
     def begin_episode(self) -> None:
         self.state = self.draw_start()

@@ -25,7 +25,7 @@ class Cell(NamedTuple):
 
 
 FLOOR, START, WALL, CLIFF = Cell("floor"), Cell("start"), Cell("wall"), Cell("cliff")
-STANDABLE = {"floor", "start", "mud"}
+STANDABLE = {"floor", "start", "mud"}  # where the robot can be in the middle of an episode
 
 
 class Jump(NamedTuple):
@@ -111,16 +111,19 @@ class World:
 
         # Across first, then up or down a cell at a time, so as never to pass through a wall.
         landing = state
-        inside = across and 0 <= state % columns + across < columns
-        if inside and cells[state + across].kind != "wall":
-            landing += across
-        if down:
+        if across != 0:
+            is_inside = 0 <= state % columns + across < columns
+            if is_inside and cells[state + across].kind != "wall":
+                landing += across
+        if down != 0:
             stride = columns if down > 0 else -columns
             for _ in range(abs(down)):
-                if not 0 <= landing + stride < len(cells) or cells[landing + stride].kind == "wall":
+                is_inside = 0 <= landing + stride < len(cells)
+                if not is_inside or cells[landing + stride].kind == "wall":
                     break
                 landing += stride
-        return landing, landing == state and (down, across) != (0, 0)
+        blocked = landing == state and (down, across) != (0, 0)  # it tried to move, and could not
+        return landing, blocked
 
     # The lie of the land
 

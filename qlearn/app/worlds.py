@@ -120,6 +120,16 @@ def lumped(world: World) -> World:
     return twin
 
 
+def check_landing(world: World, state: int, landing: int, done: bool) -> None:
+    """A changed rule may leave the robot where no move can be made."""
+    if not done and landing != ANY_START and not world.can_stand(landing):
+        kind = world.cells[landing].kind
+        raise InputError(
+            f"A move from {world.place(state)} leaves the robot on the {kind} at"
+            f' {world.place(landing)}. To allow that, add "{kind}" to STANDABLE in world.py.'
+        )
+
+
 def reachable(origins: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> list[int]:
     """All that can be reached from `origins`, nearest first."""
     found = list(dict.fromkeys(origins))

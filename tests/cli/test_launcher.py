@@ -141,3 +141,17 @@ def test_pip_gives_a_qgrid_command(tmp_path, source):
 def test_a_learner_may_print_when_the_command_is_run_from_a_console(tmp_path, line):
     subclass(tmp_path / "mine.py", "def learn(self, *step):\n    print(step), super().learn(*step)")
     assert subprocess.call([sys.executable, PROJECT / "qgrid.py", *line.split()]) == 0
+
+
+def test_a_changed_wall_changes_both_learning_and_solving(tmp_path):
+    folder = copy_project(tmp_path / "copy")
+    path, maze = folder / "qlearn/world.py", write(tmp_path / "map.txt", "S # +10")
+    text = path.read_text().replace('.kind != "wall"', '.kind != "none"')
+    path.write_text(text)
+    for command in ("train", "solve"):
+        assert "STANDABLE" in launch(command, maze, project=folder).stderr
+    path.write_text(text.replace("STANDABLE = {", 'STANDABLE = {"wall", '))
+    for command in (("train", "--steps", 200), ("solve",)):
+        assert (
+            json.loads(launch(*command, maze, "--json", project=folder).stdout)["q"][0][0][1] == 9
+        )

@@ -65,13 +65,22 @@ class Person:
     def wait_for(self, condition, seconds=30):
         deadline = time.monotonic() + seconds
         while True:
-            self.root.update()
+            self.handle_events()
             if self.errors:
                 raise self.errors[0]
             if condition():
                 return
             assert time.monotonic() < deadline, "it never happened"
             time.sleep(0.001)
+
+    def handle_events(self):
+        """As update() does; but that never returns while a slow screen keeps the timer due."""
+        from _tkinter import DONT_WAIT
+
+        deadline = time.monotonic() + 0.1
+        while self.root.tk.dooneevent(DONT_WAIT) and time.monotonic() < deadline:
+            pass
+        self.root.update_idletasks()
 
     def settle(self):
         """Wait until a paused window has nothing left to do."""

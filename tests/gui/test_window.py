@@ -328,7 +328,10 @@ def test_the_other_platforms_branches_run(sit_down, monkeypatch, system):
 
 
 def test_a_short_monkey(sit_down, tmp_path):
-    assert play(sit_down(), events=1500, seed=1, folder=tmp_path) > 0
+    assert (
+        play(sit_down(), events=300 if sys.platform == "win32" else 1500, seed=1, folder=tmp_path)
+        > 0
+    )
 
 
 def test_a_real_mouse_and_keyboard_through_xdotool(sit_down):

@@ -58,7 +58,7 @@ def _move(lesson: Lesson) -> str:
     if lesson.state in world.jumps:
         text += f" and jumped to {place}"
     elif blocked:
-        text += " and was blocked"
+        text += " and was blocked" + f", and came to {place}" * (lesson.next_state != lesson.state)
     elif world.cells[landing].kind == "cliff":
         text += f" and fell off the cliff, back to {place}"
     elif world.wind and world.wind[lesson.state % world.columns]:

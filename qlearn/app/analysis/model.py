@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from qlearn.app.worlds import ANY_START, lumped, reachable
+from qlearn.app.worlds import ANY_START, check_landing, lumped, reachable
 from qlearn.world import Outcome, World
 
 
@@ -30,6 +30,9 @@ class Model:
         outcomes = lumped(world).outcomes
         for state in world.states:
             self._add(state, [outcomes(state, action) for action in self.actions])
+        for landing, sources in enumerate(self.sources[:-1]):
+            if sources and not self.outcomes[landing]:
+                check_landing(world, sources[0], landing, landing in self.ends)
         if self.sources[ANY_START]:
             self.states.append(ANY_START)
             chance = 1 / len(world.starts)

@@ -117,6 +117,8 @@ def guarded(
     except (Interrupted, LearnerFault):
         raise
     except BaseException as error:
+        if isinstance(error, InputError) and not _their_frames(error, source):
+            raise  # it is about the world, not about this code
         # Commands and the window handle Ctrl-C themselves. In a script it arrives like this.
         by_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
         if isinstance(error, KeyboardInterrupt) and by_default:
@@ -124,17 +126,19 @@ def guarded(
         raise _fault(error, source, *describe(error)) from None
 
 
-def _fault(error: BaseException, source: Source, function: Any, inputs: str) -> LearnerFault:
-    kind = next((name for cause, name in KINDS.items() if isinstance(error, cause)), "crash")
-    frames = [
-        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
-    ]
+def _their_frames(error: BaseException, source: Source) -> list[tuple[str, int]]:
+    """The student's own files say more than the built-in class that they extend."""
+    frames = [(at.f_code.co_filename, line) for at, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames = [(error.filename, error.lineno or 0)]
-    # The student's own files say more than the built-in class that they extend.
+    built_in = [at for at in frames if is_built_in(Path(at[0]).resolve())]
     own = [at for at in frames if Path(at[0]) in (source.path, *source.texts)]
-    theirs = [at for at in own if not is_built_in(Path(at[0]))] or own
-    theirs = theirs or [at for at in frames if is_built_in(Path(at[0]).resolve())]
+    return [at for at in own if at not in built_in] or built_in
+
+
+def _fault(error: BaseException, source: Source, function: Any, inputs: str) -> LearnerFault:
+    kind = next((name for cause, name in KINDS.items() if isinstance(error, cause)), "crash")
+    theirs = _their_frames(error, source)
     problem = _problem(error, raised_by_them=bool(theirs))
     if theirs:
         return _at_line(problem, source, *theirs[-1], inputs=inputs, kind=kind)

@@ -199,5 +199,9 @@ def _check_tunable(code: LearnerCode) -> None:
             raise code.fault("", f"{name} is a setting already: read self.settings.{name}.")
         if not is_finite(getattr(code.kind, name, None)):
             raise code.fault("", f"{name} is tunable, so the class needs a line like {name} = 5.")
-    with guarded(code.source):
+    try:
         code.tunables({name: getattr(code.kind, name) for name in names})
+    except (TypeError, ValueError, AttributeError):
+        raise code.fault(
+            "", 'limits must be like {"bonus": (0, 1)}, and hold the default.'
+        ) from None

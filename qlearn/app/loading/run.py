@@ -23,7 +23,7 @@ from qlearn.app.loading.table import (
     read_rows,
     write_row,
 )
-from qlearn.app.worlds import ANY_START, lumped
+from qlearn.app.worlds import ANY_START, check_landing, lumped
 from qlearn.run import Step
 from qlearn.world import Outcome, World
 
@@ -167,11 +167,14 @@ class Run(core.Run):
             self.draw = self._draw_with_falls  # type: ignore[method-assign]
 
     def look_around(self, state: int) -> None:
-        found = self.outcomes[state] = {}
+        found = {}
         for action in range(len(self.now.actions)):
             outcomes = self._lumped.outcomes(state, action)
+            for _, landing, _, done in outcomes:
+                check_landing(self.now, state, landing, done)
             # Even a certain fall must come to draw(), so it is listed twice.
             found[action] = outcomes * 2 if outcomes[0][:2] == (1, ANY_START) else outcomes
+        self.outcomes[state] = found
 
     def _draw_with_falls(self, outcomes: list[Outcome]) -> Outcome:
         chance, landing, reward, done = core.Run.draw(self, outcomes)

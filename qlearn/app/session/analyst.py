@@ -16,6 +16,7 @@ from qlearn.app.analysis.progress import Progress
 from qlearn.app.loading.learner_code import LearnerCode
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
+from qlearn.settings import InputError
 from qlearn.world import World
 
 LEAST_REST = 0.3  # seconds between assessments of a moving run
@@ -104,6 +105,8 @@ class Analyst:
             question.take(question.future.result())
         except CannotStart as problem:
             self.problem = f"There is no exact answer, since {problem}"
+        except InputError as problem:
+            self.problem = str(problem)
         except WorkerDied:
             if self.answer is None or self.rules:  # or else the learner did it, and may try again
                 self.problem = "The process that works out the exact answer has stopped."
