@@ -95,11 +95,11 @@ class World:
         landing, blocked = self.travel(state, direction)
         if blocked and self.settings.bump_reward is not None:
             return landing, self.settings.bump_reward
-        cell = self.cells[landing]
-        if cell.kind == "cliff":
+        kind = self.cells[landing].kind
+        if kind == "cliff":
             return landing, self.settings.cliff_reward
-        if cell.kind == "reward" or cell.kind == "mud":
-            return landing, cell.value
+        if kind == "reward" or kind == "mud":
+            return landing, self.cells[landing].value
         return landing, self.settings.step_reward
 
     def travel(self, state: int, direction: Direction) -> tuple[int, bool]:
@@ -115,13 +115,14 @@ class World:
             is_inside = 0 <= state % columns + across < columns
             if is_inside and cells[state + across].kind != "wall":
                 landing += across
-        if down != 0:
-            stride = columns if down > 0 else -columns
-            for _ in range(abs(down)):
-                is_inside = 0 <= landing + stride < len(cells)
-                if not is_inside or cells[landing + stride].kind == "wall":
-                    break
-                landing += stride
+        stride = columns if down > 0 else -columns
+        rows_left = abs(down)
+        while rows_left > 0:
+            ahead = landing + stride
+            if not 0 <= ahead < len(cells) or cells[ahead].kind == "wall":
+                break
+            landing = ahead
+            rows_left -= 1
         blocked = landing == state and (down, across) != (0, 0)  # it tried to move, and could not
         return landing, blocked
 

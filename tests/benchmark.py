@@ -260,14 +260,14 @@ def part_window(arguments):
         person = flat_out(side, arguments.folder)
         for view in VIEWS:
             person.window.act(person.session.reset)  # a young run changes most on the screen
-            person.screen.view.set(view)
+            person.screen.switch.view.set(view)
             person.click("Start")
             gaps = spin(person, 3)
             note(
                 f"frame ms in {view}: 95% / worst",
                 f"{gaps[len(gaps) * 95 // 100] * 1000:.0f} / {gaps[-1] * 1000:.0f}",
             )
-        person.screen.view.set("values")
+        person.screen.switch.view.set("values")
         for tab in (person.screen.progress, person.screen.why):
             person.screen.tabs.select(tab)
             before = person.run.steps

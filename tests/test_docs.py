@@ -37,7 +37,9 @@ def commands(text):
 
 
 def open_without_a_screen(arguments):
-    session = Session(open_world(arguments.world or "rooms"), arguments.learner, arguments.options)
+    session = Session(
+        open_world(arguments.world or "nine_rooms"), arguments.learner, arguments.options
+    )
     if arguments.planner:
         session.pick_planner(Path(arguments.planner).resolve())
     assert session.fault is None
@@ -98,9 +100,9 @@ def test_after_the_readmes_first_change_only_the_loss_spreads(tmp_path):
     text = text_of("qlearn/learner.py").replace(
         "max(self.q[next_state])", "min(self.q[next_state])"
     )
-    run = qlearn.Run(qlearn.load("rooms"), write(tmp_path / "gloomy.py", text))
+    run = qlearn.Run(qlearn.load("nine_rooms"), write(tmp_path / "gloomy.py", text))
     run.train(50_000)
-    assert sum(max(row) > 0 for row in run.q) <= 8  # the cells beside the two green rewards
+    assert sum(max(row) > 0 for row in run.q) <= 36  # the cells beside the nine green rewards
     assert sum(min(row) < 0 for row in run.q) > 100
 
 

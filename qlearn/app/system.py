@@ -10,6 +10,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,16 @@ def limit_memory(growth: int) -> None:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         if ceiling == resource.RLIM_INFINITY or ceiling > used + growth:
             resource.setrlimit(resource.RLIMIT_DATA, (used + growth, ceiling))
+
+
+def open_in_idle(path: Path) -> bool:
+    """Is there an IDLE? Debian keeps it in a package of its own."""
+    if not find_spec("idlelib"):
+        return False
+    # Started from elsewhere, since `-m` imports from the current folder.
+    command = [sys.executable, "-m", "idlelib", "-e", str(path)]
+    subprocess.Popen(command, cwd=Path(__file__).parents[1] / "docs", **DETACHED)
+    return True
 
 
 def shell_line(words: list[str]) -> str:

@@ -24,6 +24,13 @@ def symbol(cell: Cell) -> str:
     return "~" + exact(cell.value) if cell.kind == "mud" else SYMBOLS[cell.kind]
 
 
+def is_goal(world: World, cell: Cell) -> bool:
+    """An ending that pays, or that costs no more than a step. A 0 beside a prize is a hole."""
+    if cell.value == 0 and world.settings.step_reward < 0:
+        return not any(other.kind == "reward" and other.value > 0 for other in set(world.cells))
+    return cell.value > 0 or world.settings.step_reward <= cell.value < 0
+
+
 def action_words(world: World) -> list[str]:
     return [ACTION_WORDS[name] for name in world.actions]
 
@@ -128,6 +135,11 @@ def check_landing(world: World, state: int, landing: int, done: bool) -> None:
             f"A move from {world.place(state)} leaves the robot on the {kind} at"
             f' {world.place(landing)}. To allow that, add "{kind}" to STANDABLE in world.py.'
         )
+
+
+def is_a_walk(world: World, state: int, landing: int) -> bool:
+    """As against a jump, or a fall."""
+    return any(world.travel(state, way)[0] == landing for way in DIRECTIONS.values())
 
 
 def reachable(origins: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> list[int]:

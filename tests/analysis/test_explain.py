@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 from qlearn import Run
-from qlearn.app.analysis.explain import explain
-from qlearn.app.analysis.exploring import rules_followed
+from qlearn.app.analysis.explain import Habits, explain
+from qlearn.app.analysis.habits import habits_of
 from qlearn.app.analysis.history import STEPS_KEPT, History
 from qlearn.app.loading.learner_code import find_learner
 from qlearn.app.loading.source import Listing
@@ -14,17 +14,17 @@ from qlearn.world import WALL
 from tests.helpers import EAST, in_worker, need, steer, subclass, world_of
 
 
-def next_step(run, action=None, rules=None):
-    return explain(History(run).step(action), run.code.path.name, rules or {})
+def next_step(run, action=None, rules=None, target=""):
+    return explain(History(run).step(action), run.code.path.name, Habits(rules or {}, target))
 
 
 def test_the_short_and_the_long_formula():
     run = Run(world_of("S . +9"))
     steer(run, "EE")
-    assert next_step(run, EAST).update == ["Q((0,0), east) = 0 + 0.9 × max(0, 9, 0, 0) = 8.1"]
+    assert next_step(run, EAST).formula == "Q((0,0), east) = 0 + 0.9 × max(0, 9, 0, 0) = 8.1"
     run.edit(run.world.with_settings(learning_rate=0.5, step_reward=-1))
     long = "Q((0,1), west) = 0 + 0.5 × (-1 + 0.9 × max(0, 8.1, 0, 0) - 0) = 3.145"
-    assert next_step(run, 3).update == [long]
+    assert next_step(run, 3).formula == long
 
 
 def test_a_slip_and_a_cut_are_told():
@@ -35,10 +35,10 @@ def test_a_slip_and_a_cut_are_told():
 def test_a_wrong_update_shows_both_numbers(tmp_path):
     body = "def learn(self, s, a, r, n, done):\n    self.q[s][a] = r + max(self.q[n])"
     run = Run(world_of("S . +9"), subclass(tmp_path / "mine.py", body))
-    agreeing = next_step(run, EAST).update  # 0 = 0, but only by chance
-    assert agreeing[1] == "That is Q-learning's sum, and mine.py wrote the same number."
+    agreeing = next_step(run, EAST).remarks  # 0 = 0, but only by chance
+    assert agreeing[0] == "That is Q-learning's sum, and mine.py wrote the same number."
     steer(run, "E")
-    assert next_step(run, EAST).update == [
+    assert next_step(run, EAST).remarks == [
         "Q((0,0), east): mine.py changed it from 0 to 9.",
         "Q-learning would give 8.1.",
     ]
@@ -72,7 +72,7 @@ DECAYS = """
     ],
 )
 def test_chances_are_known_only_where_the_learner_is_seen_to_keep_to_them(tmp_path, body, rules):
-    assert in_worker(rules_followed, Listing(subclass(tmp_path / "mine.py", body), {})) == rules
+    assert in_worker(habits_of, Listing(subclass(tmp_path / "mine.py", body), {})).rules == rules
 
 
 def test_the_chances_shown():
@@ -83,9 +83,52 @@ def test_the_chances_shown():
     assert next_step(run).chances == next_step(run, EAST, BOTH).chances == {}
 
 
-def test_sarsas_move_was_drawn_earlier_so_no_chances_are_known():
+@pytest.mark.parametrize(
+    ("learner", "habits"),
+    [
+        ("q", (BOTH, "max")),
+        ("sarsa", ({}, "taken")),  # its move was drawn a step earlier, so no chances are known
+        ("expected_sarsa", (BOTH, "expected")),
+        ("dyna_q", (BOTH, "")),
+        ("n_step_sarsa", ({}, "")),
+    ],
+)
+def test_the_habits_of_the_built_in_learners(learner, habits):
+    need(learner)
+    assert in_worker(habits_of, Listing(find_learner(learner), {})) == habits
+
+
+def sums_of(story):
+    return ["".join(words for words, _ in line).strip() for line in story.sums]
+
+
+def test_expected_sarsa_shows_its_own_target_with_each_term_named():
+    need("expected_sarsa")
+    world = world_of("S . +8", gamma=0.5, explore="epsilon", epsilon=0.4, learning_rate=0.5)
+    run = Run(world, "expected_sarsa")
+    steer(run, "EE")
+    story = next_step(run, EAST, BOTH, "expected")
+    assert sums_of(story) == [
+        "mean next = 2.8",
+        "= 0.1 × 0 + 0.7 × 4",
+        "+ 0.1 × 0 + 0.1 × 0",
+        "target = reward + gamma × mean next",
+        "= 0 + 0.5 × 2.8 = 1.4",
+        "new value =",
+        "old value + rate × (target − old value)",
+        "= 0 + 0.5 × (1.4 − 0)",
+        "= 0.7",
+    ]
+    assert ("2.8", "ahead") in story.sums[4] and (story.old, story.new) == (0, approx(0.7))
+
+
+def test_sarsa_shows_the_move_that_it_counted_on():
     need("sarsa")
-    assert in_worker(rules_followed, Listing(find_learner("sarsa"), {})) == {}
+    table = [(0, 0, 0, 0), (1, 2, 3, 4), (0, 0, 0, 0)]
+    run = Run(world_of("S . +8", boltzmann_alpha=0), "sarsa", table)
+    story = next_step(run, EAST, target="taken")
+    planned = run.learner.choose(1)
+    assert story.moves_ahead == [planned] and sums_of(story)[0] == f"next move's Q = {planned + 1}"
 
 
 @pytest.mark.parametrize("learner", ["q", "dyna_q", "monte_carlo"])
@@ -100,7 +143,7 @@ def test_going_back_shows_each_moment_and_changes_nothing(learner):
                 each.train(500)  # not recorded
             if number == 40:
                 each.edit(painted(each.world, {5: WALL}))
-        explain(history.step(), learner, {})
+        explain(history.step(), learner, Habits())
         moment = history.moment
         twin.train(1)
         seen[id(moment)] = (list(map(list, run.q)), list(run.visits), run.state, run.now)

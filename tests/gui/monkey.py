@@ -15,7 +15,17 @@ from qlearn.app.pictures.views import Shading
 from tests.gui.display import Person, display
 from tests.helpers import subclass
 
-KEYS = [*"sssbbbkrcfdvgnt123456", "space", "space", "Up", "Down", "Left", "Right", "Tab", "Escape"]
+KEYS = [
+    *"sssbbbkrqehfdvgnt123456",
+    "space",
+    "space",
+    "Up",
+    "Down",
+    "Left",
+    "Right",
+    "Tab",
+    "Escape",
+]
 KEYS += ["Return", "Shift-Up", "Shift-Left", "Shift-Return", "Control-z", "Control-z", "Control-y"]
 KEYS += ["Control-plus", "Control-minus"]
 TYPED = ["", "0", "1", "0.5", "0,9", "-3", "7", "1e12", "abc", "nan", "none", "40"]
@@ -34,7 +44,7 @@ CODE = [
 def check_picture(person):
     """What is on the canvas is what the model says."""
     board, layout = person.board, person.board.layout
-    shaded = Shading.whole(person.session.scene(), person.screen.view.get())
+    shaded = Shading.whole(person.session.scene(), person.screen.switch.view.get())
     for state in range(layout.rows * layout.columns):
         x, y = layout.corner(state)
         if board.is_image:
@@ -47,9 +57,9 @@ def check_picture(person):
         found = [(board.type(item), board.itemcget(item, "fill")) for item in items]
         assert found == [(shape.kind, shape.colour) for shape in shapes]
     spot = person.session.activity.spot()
-    if spot.shows_robot:
+    if spot.has_robot:
         left, top, right, bottom = board.coords("robot")
-        assert layout.state_at(int((left + right) / 2), int((top + bottom) / 2)) == spot.robot
+        assert layout.state_at(int((left + right) / 2), int((top + bottom) / 2)) == spot.centre
 
 
 class Monkey:
@@ -74,10 +84,14 @@ class Monkey:
         self.person.root.event_generate(f"<{modifiers}{dash}KeyPress-{name}>")
 
     def button(self):
-        self.rng.choice(list(self.person.screen.strip.buttons.values())).invoke()
+        screen = self.person.screen
+        buttons = [*screen.strip.buttons.values(), *screen.lab.buttons.values()]
+        self.rng.choice([*buttons, screen.palette.clear_button, screen.why.try_button]).invoke()
 
     def slide(self):
-        self.person.screen.strip.slider.set(self.rng.randrange(15))
+        screen = self.person.screen
+        sliders = [screen.strip.slider] * 3 + list(screen.settings.sliders.values())
+        self.rng.choice(sliders).set(self.rng.randrange(15))
 
     def type(self):
         screen = self.person.screen
@@ -129,6 +143,7 @@ def play(person, events, seed, folder):
     }
     steps = 0
     with ExitStack() as patches:
+        patches.enter_context(patch("qlearn.app.gui.file_actions.open_in_idle", lambda path: False))
         for name, answer in dialogs.items():
             patches.enter_context(patch(f"tkinter.{name}", answer))
         for number in range(1, events + 1):

@@ -6,6 +6,7 @@ import time
 import pytest
 
 import qlearn
+from qlearn.app.loading.options import apply_options
 from qlearn.app.pictures import colours
 from qlearn.world import WALL
 from tests.check.submissions import Q
@@ -27,7 +28,7 @@ def test_drawing_erasing_and_undoing(sit_down):
     person.type_into(person.screen.strip.reward, "2,5")
     person.drag((0, 2), button=3)
     assert grid_of(person.run.now) == "S . +2.5 / . # ."
-    person.click("Clear")
+    person.click(person.screen.palette.clear_button)
     assert grid_of(person.run.now) == ". . . / . . ."
     person.press(*["Control-z"] * 5)
     assert grid_of(person.run.now) == "S . +10 / . . -10"
@@ -57,7 +58,7 @@ def test_the_keyboard_can_draw_with_the_palette(sit_down):
     person.press(
         "4", "Shift-Down", "Return", "5", "Shift-Right", "Return", "Shift-Up", "Shift-Return"
     )
-    assert grid_of(person.run.now) == "S +10 +10 / ~10 C -10"
+    assert grid_of(person.run.now) == "S +10 +10 / ~-10 C -10"
 
 
 @pytest.mark.parametrize("text", ["", "ten", "nan", "1e999"])
@@ -85,7 +86,10 @@ def test_steering_fills_the_inset_and_the_why_tab(sit_down):
     backgrounds = [square["background"] for square in person.screen.inset.squares]
     assert backgrounds[1::4] == [colours.INSET_WALL, colours.GAIN]
     assert person.screen.inset.squares[3].labels[EAST]["background"] != colours.PAPER
-    assert "= 0 + 0.9 × max(0, 10, 0, 0) = 9" in " ".join(person.screen.why.get().split())
+    assert "max(0, 10, 0, 0)" in person.screen.why.page.get()
+    assert "= 0 + 0.9 × 10 = 9" in person.screen.why.page.get()
+    assert person.screen.why.change["text"] == "0 → 9"
+    assert person.screen.inset.squares[4].labels[EAST]["background"] == colours.TERMS["ahead"]
     assert person.screen.inset.winfo_geometry() == size
 
 
@@ -140,11 +144,13 @@ def test_a_wall_under_the_running_robot_moves_it(sit_down):
 
 def test_settings_apply_live_and_a_bad_one_is_put_back(sit_down):
     person = sit_down("tiny")
-    person.press("n", "n")
+    person.press("n", "n", "n")
     field = person.screen.settings.fields["gamma"]
     person.type_into(field, "0,5")
+    assert person.run.settings.gamma == 0.5 and person.root.focus_get() is person.board
+    person.type_into(field, "0.5", enter=False)
     person.press("k")  # typed into the field, so it is no command
-    assert (person.run.settings.gamma, person.run.steps) == (0.5, 0)
+    assert person.run.steps == 0
     person.type_into(field, "7", enter=False)
     person.click("Step")
     assert "from 0 to 1" in person.status and field.get() == "0.5" and person.run.steps == 1
@@ -178,8 +184,12 @@ def test_value_iteration_is_watched_with_the_same_buttons(sit_down):
     person.click("Step")
     assert [person.board.looks[state].number for state in (0, 1)] == [0, 10]
     person.click("Skip")
-    assert person.board.looks[0].number == 9 and "settled" in person.screen.why.get()
+    assert person.board.looks[0].number == 9 and "settled" in person.screen.why.page.get()
     assert person.run.steps == 0
+    person.mouse("<Motion>", 0, 1)
+    person.press("b")
+    assert person.board.looks[0].number == 0 and person.screen.why.name["text"] == "V(0,1)"
+    assert "east is worth 10\n   = 10 + 0.9 × 0\n" in person.screen.why.page.get()
 
 
 def test_a_diagnosis_appears_in_the_status_line(sit_down):
@@ -192,16 +202,16 @@ def test_saving_opening_and_not_losing_a_drawing(sit_down, answers, tmp_path):
     answers.update({"open": write(tmp_path / "bad.txt", "S .\n. . .\n. .")})
     person.press("Control-o")
     answers["save first"] = None
-    person.choose("World", "The cliff")
+    person.choose("World", "*The cliff")
     assert "line 2" in answers["errors"][0] and grid_of(person.run.now) == "S . +10 / . # -10"
     answers.update({"save first": True, "save": "mine.txt"})
-    person.choose("World", "The cliff")
+    person.choose("World", "*The cliff")
     assert person.run.settings.gamma == 1 and qlearn.load("mine.txt").cells[4].kind == "wall"
 
     person.press("k")
     table, answers["save"], answers["open"] = person.run.q, "run.json", "run.json"
     person.press("Control-r")
-    person.choose("World", "Tiny")
+    person.choose("World", "*Tiny")
     assert person.run.settings.gamma == 0.9
     person.press("Control-o")
     assert person.run.q == table
@@ -244,26 +254,27 @@ def test_a_lab_opens_its_world_and_copies_its_starter(sit_down, answers, tmp_pat
     run = person.run
     person.choose("Help", "Lab 2*")
     assert person.run is run and run.steps == 10_000
-    person.click(person.side_window().buttons["Open its world"])
+    person.click(person.screen.lab.buttons["Open world"])
     answers["save"] = "mine.py"
-    person.click(person.side_window().buttons["Copy the starter file…"])
+    person.click(person.screen.lab.buttons["Copy starter"])
     person.click("Step")
-    assert person.run.world.title == "The cliff" and "mine.py, line" in person.screen.why.get()
+    assert person.run.world.title == "The cliff" and "mine.py, line" in person.screen.why.page.get()
     person.choose("Learner", "Check this code…")
     page = person.side_window().page
     person.wait_for(lambda: "learn is not written yet" in page.get())
     write(tmp_path / "mine.py", Q)
     person.wait_for(lambda: "It passes" in page.get())
     person.choose("Help", "Lab 3*")
-    person.click(person.side_window().buttons["Open its world"])
+    person.click(person.screen.lab.buttons["Open world"])
     assert person.run.code.name == "q"
 
 
 def test_a_learners_number_becomes_a_field(sit_down):
     need("dyna_q")
     person = sit_down("tiny")
-    person.press("n", "n")
+    person.press("n", "n", "n")
     person.choose("Learner", "Built-in learner", "Dyna-Q")
+    person.click(person.screen.settings.more_button)
     person.type_into(person.screen.settings.fields["planning_steps"], "30")
     assert person.run.learner.planning_steps == 30
 
@@ -299,9 +310,13 @@ def test_everything_fits_the_screen(sit_down, dpi, larger):
     assert root.winfo_width() <= root.winfo_screenwidth()
     assert root.winfo_height() <= root.winfo_screenheight() - 60
     assert screen.board.winfo_width() > screen.side.winfo_width()
-    for widget in [*screen.strip.winfo_children(), *screen.palette.winfo_children()]:
-        assert widget.winfo_width() >= widget.winfo_reqwidth()
-        assert widget.winfo_height() >= widget.winfo_reqheight()
+    person.choose("Help", "Lab 2*")
+    for _ in range(4):
+        person.press("n")
+        for row in (screen.strip, screen.palette, screen.switch, screen.lab.row):
+            for widget in row.winfo_children():
+                assert widget.winfo_width() >= widget.winfo_reqwidth()
+                assert widget.winfo_height() >= widget.winfo_reqheight()
     root.tk.call("tk", "scaling", 96 / 72)
 
 
@@ -322,7 +337,7 @@ def test_the_other_platforms_branches_run(sit_down, monkeypatch, system):
     monkeypatch.setattr("qlearn.app.gui.platform.system", lambda widget: system)
     person = sit_down("tiny")
     person.mouse("<Control-Button-1>", 1, 1)
-    person.press("n", "n", "k")
+    person.press("n", "n", "n", "k")
     assert person.run.now.cells[4].kind == ("reward" if system == "aqua" else "wall")
     assert person.run.steps == 10_000
 
@@ -357,7 +372,7 @@ def test_the_launcher_opens_a_window_and_ctrl_c_closes_it(screen):
     if not shutil.which("xdotool"):
         cannot("xdotool")
     with subprocess.Popen([sys.executable, PROJECT / "qgrid.py"], stderr=subprocess.PIPE) as app:
-        subprocess.run(["xdotool", "search", "--sync", "--name", "Rooms - qgrid"], timeout=60)
+        subprocess.run(["xdotool", "search", "--sync", "--name", "Nine rooms - qgrid"], timeout=60)
         time.sleep(0.1)
         app.send_signal(2)
         assert (app.wait(30), app.stderr.read()) == (0, b"")
@@ -417,3 +432,71 @@ def test_no_step_starts_while_a_learner_waits_at_the_terminal(sit_down, tmp_path
     assert len(said) == 1 and "waiting for you at the terminal" in said[0]
     assert (person.run.steps, person.run.state, person.session.fault) == (1, 1, None)
     assert "waiting" not in person.status
+
+
+def robot_cell(person):
+    left, top, right, bottom = person.board.coords("robot")
+    return person.board.layout.state_at(int((left + right) / 2), int((top + bottom) / 2))
+
+
+def test_the_first_panel_leads_to_steering_and_the_robot_is_seen_to_arrive(sit_down):
+    person = sit_down("nine_rooms")
+    assert person.screen.why.page.get().startswith("What is Q?")
+    person.click(person.screen.why.try_button)
+    person.press("Right", "Right")
+    assert (robot_cell(person), person.run.state) == (2, 0)
+    assert person.board.itemcget(person.board.find_withtag("reward")[-1], "text") == "+10"
+    assert inset(person, 3)[1] == "10"  # the value just learned is in view
+
+
+def test_the_code_tab_shows_lines_values_prints_and_faults(sit_down, tmp_path):
+    body = """
+        def learn(self, state, action, reward, next_state, done):
+            print("paid", reward)
+            bonus = 2 / (10 - reward)
+            super().learn(state, action, reward + bonus, next_state, done)
+    """
+    person = sit_down("tiny", subclass(tmp_path / "mine.py", body))
+    person.press("Right", "n")
+    text = person.screen.code.page.text
+
+    def marked(tag):
+        return " ".join(text.get(*text.tag_ranges(tag)[:2]).split())
+
+    assert "bonus = 2 / (10 - reward) bonus = 0.2, reward = 0" in marked("ran")
+    assert "target = 0.2" in " ".join(person.screen.code.page.get().split())  # in learner.py
+    assert person.screen.code.prints.get() == "paid 0.0"
+    person.press("Right")
+    assert marked("blamed").startswith("5 bonus") and "ZeroDivisionError" in marked("blamed")
+
+
+def test_a_finding_marks_its_line(sit_down, tmp_path):
+    person = sit_down("tiny", write(tmp_path / "mine.py", Q.replace("gamma * ", "")))
+    person.press("n", "F5")
+    person.wait_for(lambda: "← no-discount" in person.screen.code.page.get())
+
+
+def test_a_slider_sets_its_setting_and_says_what_it_means(sit_down):
+    person = sit_down("cliff")
+    person.press("n", "n", "n")
+    settings = person.screen.settings
+    settings.sliders["epsilon"].set(7)
+    person.settle()
+    assert person.run.settings.epsilon == 0.25 and settings.fields["epsilon"].get() == "0.25"
+    assert settings.notes["epsilon"]["text"].startswith("25% of moves")
+    assert not settings.fields["slip"].winfo_viewable()
+    person.click(settings.more_button)
+    assert settings.fields["slip"].winfo_viewable()
+
+
+def test_compare_offers_values_that_suit_the_setting(sit_down):
+    person = sit_down("tiny")
+    person.press("F6")
+    name, values = person.side_window().varied[0]
+    for setting in name["values"]:
+        name.set(setting)
+        name.event_generate("<<ComboboxSelected>>")
+        offered = values.get().split(", ")
+        assert len(offered) > 1 or setting == "learner"
+        for value in offered if setting != "learner" else ():
+            apply_options(person.run.world, {setting: value})

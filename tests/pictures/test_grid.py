@@ -129,7 +129,8 @@ def pointer(page, colour):
         for kind in ("line", "polygon")
     )
     before, end = corners(line)[-2:]
-    assert dist(max(corners(head), key=lambda corner: dist(corner, before)), end) < 2
+    tip = max(corners(head), key=lambda corner: dist(corner, before))
+    assert abs(dist(before, tip) - dist(before, end) - dist(end, tip)) < 0.01 < dist(end, tip) < 9
     return list(map(page.cell_at, corners(line)))
 
 

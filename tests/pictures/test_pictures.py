@@ -71,3 +71,25 @@ def test_lines_differ_in_more_than_colour():
     traces = [Trace(str(n), [(0, n), (1, n)]) for n in range(4)]
     shapes = chart_picture(Chart("", "", "", traces)).shapes
     assert len({s.dash for s in shapes if s.kind == "line" and s.colour in colours.SERIES}) == 4
+
+
+@pytest.mark.parametrize(
+    ("grid", "cost", "colour"),
+    [
+        ("S -1", -1, colours.GAIN),
+        ("S -1.5", -1, colours.LOSS),
+        ("S -1", 0, colours.LOSS),
+        ("S H", -1, colours.GAIN),
+        ("S H +5", -1, colours.DEEP),
+        ("S H", 0, colours.DEEP),
+    ],
+)
+def test_an_ending_that_costs_no_more_than_a_step_is_a_goal(grid, cost, colour):
+    scene = scene_of(qlearn.Run(world_of(grid, step_reward=cost)))
+    assert Shading.whole(scene, "plain").look(1, False).fill == colour
+
+
+def test_the_scale_spans_the_values_that_are_on_screen():
+    tint = colours.Tint(0, 24, sizes=[16, 20, 24])
+    assert [tint.number_at(share) for share in (0, 0.5, 1)] == [15, 20, 25]
+    assert len({tint.colour(value) for value in (0, 16, 16.5, 17, 17.5, 24)}) == 6

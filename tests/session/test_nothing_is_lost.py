@@ -63,7 +63,7 @@ def test_a_planners_values_q_and_progress_are_of_one_sweep(open_session):
     session = open_session()
     session.plan(VALUE_ITERATION)
     session.step()
-    work_until(session, lambda: session.activity.stage.count and session.analyst.answer)
+    work_until(session, lambda: session.activity.frame.stage.count and session.analyst.answer)
     scene = session.scene()
     assert scene.planned.values == [max(row) for row in scene.q] == [0, 10, 0, 0, 0, 0]
     lines = reports.progress(session, "return")[1]

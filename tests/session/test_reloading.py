@@ -33,6 +33,7 @@ def running(open_session, path):
     session = open_session("tiny", path)
     session.steer(EAST), session.steer(EAST)
     session.player.set_delay(1)
+    session.hurries = False
     session.start_or_pause()
     return session
 
@@ -118,8 +119,8 @@ def test_a_planner_reloads_and_fails_in_the_same_way(open_session, path):
     assert (session.fault.file, session.fault.line) == ("plan.py", 8)
     save(session, planner, text=PLANNER)
     session.step()
-    work_until(session, lambda: session.activity.stage.count)
-    assert session.fault is None and session.activity.stage.values[1] == 10
+    work_until(session, lambda: session.activity.frame.stage.count)
+    assert session.fault is None and session.activity.frame.stage.values[1] == 10
 
 
 def test_learner_py_itself_can_be_broken_and_mended(tmp_path):

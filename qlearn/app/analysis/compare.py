@@ -22,18 +22,47 @@ from qlearn.app.analysis.trial import (
     run_trial,
 )
 from qlearn.app.loading.faults import LearnerFault
-from qlearn.app.loading.learner_code import find_learner
+from qlearn.app.loading.learner_code import built_in_learners, find_learner
 from qlearn.app.loading.options import apply_options, check_episodes_can_end
 from qlearn.app.loading.source import Listing
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
-from qlearn.app.text import quote
-from qlearn.settings import RULES, InputError
+from qlearn.app.text import quote, short
+from qlearn.settings import RULES, InputError, Rule
 from qlearn.world import World
 
 DEFAULT_RUNS, DEFAULT_STEPS = 20, 10_000
 MOST_SERIES = 200
+SUGGESTED = {
+    **dict.fromkeys(("epsilon_decay", "learning_rate_decay"), "1 0.999 0.99"),
+    "gamma": "0.5 0.9 0.99",
+    "learning_rate": "0.1 0.5 1",
+    "boltzmann_alpha": "0.1 0.5 2",
+    "epsilon": "0.01 0.1 0.3",
+    "epsilon_min": "0 0.01 0.1",
+    "initial_q": "0 1 10",
+    "step_reward": "0 -0.1 -1",
+    "bump_reward": "0 -1 -10",
+    "cliff_reward": "-1 -10 -100",
+    "slip": "0 0.1 0.3",
+    "seed": "0 100 200",
+    "max_steps": "20 100 1000",
+}
 
 Variation = tuple[str, list[str]]  # a name, and its values as typed
+
+
+def suggestions(
+    name: str, tunables: Mapping[str, float], rules: Mapping[str, Rule], learner: str
+) -> list[str]:
+    """Values that are worth comparing, for a setting or for one of a learner's own numbers."""
+    if name == "learner":
+        others = [other for other in ("q", "sarsa") if other in built_in_learners()]
+        return list(dict.fromkeys([learner, *others]))
+    if name not in tunables:
+        return SUGGESTED[name].split() if name in SUGGESTED else list(RULES[name].choices)
+    rule, usual = rules[name], tunables[name] or 1
+    values = (min(max(usual * times, rule.low), rule.high) for times in (0, 0.5, 1, 5))
+    return list(dict.fromkeys(short(round(value) if rule.whole else value) for value in values))
 
 
 def parse_variation(text: str) -> Variation:

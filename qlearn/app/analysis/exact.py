@@ -16,6 +16,7 @@ from typing import Any
 
 from qlearn.app.analysis.evaluate import policy_values
 from qlearn.app.analysis.improve import (
+    best_of,
     head_out,
     improve,
     look_ahead,
@@ -67,10 +68,11 @@ def solve_model(model: Model) -> Solution:
     patience = _patience(model) if model.is_chancy else 12
 
     evaluated: Policy = []
+    q: list[list[float]] = [[]] * model.size
     for sweeps in count(1):
         # Some sweeps run inward, to carry a large far reward past a small near one.
         inward = sweeps % 4 == 0 and not model.is_chancy
-        rising, has_settled = _raise_values(model, order[::-1] if inward else order, values)
+        rising, has_settled = _raise_values(model, order[::-1] if inward else order, values, q)
         if has_settled:
             break
         if sweeps % patience == 0:
@@ -81,18 +83,25 @@ def solve_model(model: Model) -> Solution:
             values = list(map(max, values, policy_values(model, policy)))
         elif model.is_chancy:
             _follow(model, rising, values)
-    return describe(model, values, sweeps, is_optimal=True)
+    return _solution(model, values, q, sweeps, is_optimal=True)
 
 
 def describe(model: Model, values: Sequence[float], iterations: int, is_optimal: bool) -> Solution:
     """Values, from whatever method, with the Q and the moves that follow from them."""
-    q, best = look_ahead(model, values)
+    return _solution(model, values, look_ahead(model, values), iterations, is_optimal)
+
+
+def _solution(
+    model: Model, values: Sequence[float], q: list[list[float]], iterations: int, is_optimal: bool
+) -> Solution:
+    best, zeros = best_of(model, q), (0.0,) * len(model.actions)
+    rows = [tuple(row) or zeros for row in q[:-1]]
     choice, _ = head_out(model, best)
     too_far = too_far_cells(model, values) if is_optimal else set()
     for state in too_far:
         best[state] = ()
     return Solution(
-        model.world, list(values[:-1]), q[:-1], best[:-1], choice[:-1], iterations, too_far
+        model.world, list(values[:-1]), rows, best[:-1], choice[:-1], iterations, too_far
     )
 
 
@@ -116,21 +125,23 @@ def _patience(model: Model) -> int:
 
 
 def _raise_values(
-    model: Model, order: list[int], values: list[float]
+    model: Model, order: list[int], values: list[float], q: list[list[float]]
 ) -> tuple[dict[int, list[Outcome]], bool]:
-    """Raise each value to that of its best move, in place.
+    """Raise each value to that of its best move, in place, and note Q.
 
     Returns the outcomes of that move where a value may yet rise, and whether all have settled.
     """
     noticeable = tie_tolerance(model) / 100  # far less than could decide a tie
     rising, has_settled = {}, True
     for state in order:
-        q = model.q_values(state, values)
-        top = max(q)
+        row = q[state] = model.q_values(state, values)
+        top = max(row)
+        if top == values[state] != 0:  # as nearly all are, in a world with no slip
+            continue
         gain, enough = top - values[state], noticeable * abs(top)
         if gain >= enough / 100:
             values[state] = top
-            rising[state] = model.outcomes[state][q.index(top)]
+            rising[state] = model.outcomes[state][row.index(top)]
             has_settled = has_settled and gain <= enough
     return rising, has_settled
 

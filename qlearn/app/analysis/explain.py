@@ -1,37 +1,172 @@
-"""What did that step do? The numbers behind it, and only ever a formula that was followed."""
+"""What did that step do? The numbers behind it, and only ever a formula that gives them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from math import isclose
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import fsum, isclose
+from string import Formatter
 from typing import NamedTuple
 
 from qlearn.app.analysis.chances import move_chances
 from qlearn.app.analysis.history import Lesson
+from qlearn.app.loading.table import best_moves
 from qlearn.app.text import count, short
 from qlearn.app.worlds import ACTION_WORDS, action_words
-from qlearn.world import DIRECTIONS, Direction
+from qlearn.solver import backup
+from qlearn.world import DIRECTIONS, Direction, World
+
+Line = list[tuple[str, str]]  # pieces of text, each with the term that it stands for, if any
+AHEAD_NAMES = {"max": "best next", "taken": "next move's Q", "expected": "mean next"}
+MOST_OUTCOMES_SHOWN = 6
 
 
-class Explanation(NamedTuple):
+class Habits(NamedTuple):
+    """What a learner has been seen to do."""
+
+    rules: Mapping[str, str] = {}  # for each value of `explore`, the rule that it then keeps to
+    target: str = ""  # one of AHEAD_NAMES, if its update is one of those three
+
+
+@dataclass
+class Explanation:
     heading: str
-    chances: dict[str, float]  # by each move's name; empty where they are not known
-    move: str
-    update: list[str]
+    name: str  # of the value that is explained
+    old: float
+    new: float
+    move: str = ""
+    sums: list[Line] = field(default_factory=list)
+    formula: str = ""  # the same in one line
+    remarks: list[str] = field(default_factory=list)
+    chances: dict[str, float] = field(default_factory=dict)  # by each move's name, where known
+    moves_ahead: Sequence[int] = ()  # those whose Q went into the target
 
     def lines(self) -> list[str]:
         chances = ", ".join(f"{name} {chance:.1%}" for name, chance in self.chances.items())
-        return [self.heading, *[f"Chances: {chances}"] * bool(chances), self.move, *self.update]
+        lines = [self.heading, chances and f"Chances: {chances}", self.move, self.formula]
+        return [*filter(None, lines), *self.remarks]
 
 
-def explain(lesson: Lesson, learner_name: str, rules: Mapping[str, str]) -> Explanation:
-    """`rules` is what rules_followed says of the learner."""
-    world, settings, chances = lesson.world, lesson.settings, {}
-    if not lesson.steered and settings.explore in rules:
-        by_rule = move_chances(lesson.before, settings.but(explore=rules[settings.explore]))
-        chances = dict(zip(action_words(world), by_rule))
-    heading = f"Step {lesson.number:,}, from {world.place(lesson.state)}"
-    return Explanation(heading, chances, _move(lesson), _update(lesson, learner_name))
+def line(template: str, **terms: str) -> Line:
+    pieces = []
+    for words, term, _, _ in Formatter().parse(template):
+        pieces += [(words, ""), *([(terms[term], term)] if term else [])]
+    return pieces
+
+
+def _bracketed(number: float) -> str:
+    return f"({short(number)})" if number < 0 else short(number)
+
+
+# A learner's step
+
+
+def explain(lesson: Lesson, learner_name: str, habits: Habits) -> Explanation:
+    world, action = lesson.world, lesson.action
+    story = Explanation(
+        f"Step {lesson.number:,}, from {world.place(lesson.state)}",
+        f"Q({world.place(lesson.state)}, {action_words(world)[action]})",
+        lesson.before[action],
+        lesson.after[action],
+        _move(lesson),
+    )
+    if not lesson.steered and lesson.settings.explore in habits.rules:
+        story.chances = dict(zip(action_words(world), _chances(lesson.before, lesson, habits)))
+
+    target = habits.target or "max"
+    if fitting := [it for it in looks_ahead(lesson, target, habits) if gives(lesson, it.value)]:
+        _add_sums(story, lesson, fitting[0], AHEAD_NAMES[target])
+        story.moves_ahead = [] if lesson.done else [move for it in fitting for move in it.moves]
+        if not habits.target and learner_name != "learner.py":  # numbers can agree by chance
+            story.remarks.append(
+                f"That is Q-learning's sum, and {learner_name} wrote the same number."
+            )
+    else:
+        textbook = _new_value(lesson, max(lesson.ahead))
+        digits = 4 if short(story.new) != short(textbook) else 10
+        did = "left it at" if story.new == story.old else f"changed it from {short(story.old)} to"
+        story.remarks.append(f"{story.name}: {learner_name} {did} {short(story.new, digits)}.")
+        story.remarks.append(f"Q-learning would give {short(textbook, digits)}.")
+    if lesson.others_changed:
+        story.remarks.append(f"{count(lesson.others_changed, 'other Q value')} changed too.")
+    return story
+
+
+class LookAhead(NamedTuple):
+    value: float
+    moves: Sequence[int]
+    working: list[str]  # in parts that each fit on a line
+
+
+def _chances(values: Sequence[float], lesson: Lesson, habits: Habits) -> list[float]:
+    explore = habits.rules.get(lesson.settings.explore, lesson.settings.explore)
+    return move_chances(values, lesson.settings.but(explore=explore))
+
+
+def looks_ahead(lesson: Lesson, target: str, habits: Habits) -> list[LookAhead]:
+    """Every value that an update of this kind may have taken from the next cell."""
+    row = lesson.ahead
+    if target == "taken":
+        return [LookAhead(value, [move], [short(value)]) for move, value in enumerate(row)]
+    if target == "max":
+        return [LookAhead(max(row), best_moves(row), [f"max({', '.join(map(short, row))})"])]
+    pairs = list(zip(_chances(row, lesson, habits), row))
+    parts = [f"{short(chance, 3)} × {_bracketed(value)}" for chance, value in pairs]
+    working = ["+ " * bool(at) + " + ".join(parts[at : at + 2]) for at in range(0, len(parts), 2)]
+    return [LookAhead(fsum(chance * value for chance, value in pairs), range(len(row)), working)]
+
+
+def _target(lesson: Lesson, ahead: float) -> float:
+    return lesson.reward + (0.0 if lesson.done else lesson.settings.gamma * ahead)
+
+
+def _new_value(lesson: Lesson, ahead: float) -> float:
+    old = lesson.before[lesson.action]
+    return old + lesson.settings.learning_rate * (_target(lesson, ahead) - old)
+
+
+def gives(lesson: Lesson, ahead: float) -> bool:
+    """Is what the learner wrote the update with this value for the next cell?"""
+    old, wrote = lesson.before[lesson.action], lesson.after[lesson.action]
+    return isclose(wrote, _new_value(lesson, ahead), rel_tol=1e-9, abs_tol=1e-12 * abs(old))
+
+
+def _add_sums(story: Explanation, lesson: Lesson, ahead: LookAhead, ahead_name: str) -> None:
+    settings, working, value = lesson.settings, " ".join(ahead.working), short(ahead.value)
+    names = {"old": "old value", "new": "new value", "reward": "reward", "ahead": ahead_name}
+    numbers = {
+        "old": _bracketed(story.old),
+        "new": short(story.new),
+        "reward": short(lesson.reward),
+    }
+    numbers["ahead"] = _bracketed(ahead.value)
+    gamma, rate = short(settings.gamma), short(settings.learning_rate)
+    target, formula = short(_target(lesson, ahead.value)), short(lesson.reward)
+
+    sums = story.sums
+    if lesson.done:
+        sums.append(line("target = {reward}, as nothing follows", **names))
+        sums.append(line("   = {reward}", **numbers))
+    else:
+        formula += f" + {gamma} × " + (f"({working})" if ahead.working[1:] else working)
+        sums.append(line("{ahead} = {value}", **names, value=value))
+        sums += [
+            line("   " + "= " * (not at) + part)
+            for at, part in enumerate(ahead.working)
+            if part != value
+        ]
+        sums.append(line("target = {reward} + gamma × {ahead}", **names))
+        sums.append(line(f"   = {{reward}} + {gamma} × {{ahead}} = {target}", **numbers))
+    if settings.learning_rate == 1:
+        sums.append(line("{new} = target, as the rate is 1", **names))
+    else:
+        formula = f"{short(story.old)} + {rate} × ({formula} - {numbers['old']})"
+        sums += [line("{new} =", **names), line("   {old} + rate × (target − {old})", **names)]
+        sums.append(line(f"   = {{old}} + {rate} × ({target} − {{old}})", **numbers))
+        sums.append(line("   = {new}", **numbers))
+    story.formula = f"{story.name} = {formula}" + f" = {numbers['new']}" * (
+        formula != numbers["new"]
+    )
 
 
 def direction_taken(lesson: Lesson) -> Direction:
@@ -69,28 +204,18 @@ def _move(lesson: Lesson) -> str:
     return f"{text}. Reward {short(lesson.reward)}{ending}."
 
 
-def _update(lesson: Lesson, learner_name: str) -> list[str]:
-    world, settings = lesson.world, lesson.settings
-    name = f"Q({world.place(lesson.state)}, {action_words(world)[lesson.action]})"
-    old, wrote = lesson.before[lesson.action], lesson.after[lesson.action]
-    ahead = 0.0 if lesson.done else settings.gamma * max(lesson.ahead)
-    textbook = old + settings.learning_rate * (lesson.reward + ahead - old)
+# A planner's sweep
 
-    if isclose(wrote, textbook, rel_tol=1e-9, abs_tol=1e-12 * abs(old)):
-        target = short(lesson.reward)
-        if not lesson.done:
-            target += f" + {short(settings.gamma)} × max({', '.join(map(short, lesson.ahead))})"
-        if settings.learning_rate != 1:
-            minus_old = f"({short(old)})" if old < 0 else short(old)
-            target = f"{short(old)} + {short(settings.learning_rate)} × ({target} - {minus_old})"
-        lines = [f"{name} = {target}" + ("" if target == short(wrote) else f" = {short(wrote)}")]
-        if learner_name != "learner.py":  # two numbers can agree by chance
-            lines.append(f"That is Q-learning's sum, and {learner_name} wrote the same number.")
-    else:
-        digits = 4 if short(wrote) != short(textbook) else 10
-        did = "left it at" if wrote == old else f"changed it from {short(old)} to"
-        lines = [f"{name}: {learner_name} {did} {short(wrote, digits)}."]
-        lines.append(f"Q-learning would give {short(textbook, digits)}.")
-    if lesson.others_changed:
-        lines.append(f"{count(lesson.others_changed, 'other Q value')} changed too.")
-    return lines
+
+def bellman_sum(world: World, values: Sequence[float], state: int, action: int) -> list[Line]:
+    """The backup of one move, with a line for each of its outcomes."""
+    worth, outcomes = short(backup(world, values, state, action)), world.outcomes(state, action)
+    sums = [line(f"{action_words(world)[action]} is worth {worth}")]
+    for at, (chance, landing, reward, _) in enumerate(outcomes[:MOST_OUTCOMES_SHOWN]):
+        inside = f"{{reward}} + {short(world.settings.gamma)} × {{ahead}}"
+        inside = inside if chance == 1 else f"{short(chance, 3)} × ({inside})"
+        numbers = {"reward": short(reward), "ahead": _bracketed(values[landing])}
+        sums.append(line(f"   {'+' if at else '='} {inside}", **numbers))
+    if more := len(outcomes[MOST_OUTCOMES_SHOWN:]):
+        sums.append(line(f"   + {more:,} more of the same form"))
+    return sums

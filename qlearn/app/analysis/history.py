@@ -7,11 +7,15 @@ Steps made by `Run.train` directly are not recorded, and cost nothing here.
 from __future__ import annotations
 
 from collections import deque
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.table import Row, differences
+from qlearn.app.loading.tracing import LinesRun, tracing
+from qlearn.app.worlds import is_a_walk
 from qlearn.settings import Settings
 from qlearn.world import World
 
@@ -37,6 +41,11 @@ class Lesson:
     settings: Settings
     steered: bool
     ended: bool  # the episode did, if only by being cut
+    lines_run: LinesRun
+
+    @property
+    def changed_q(self) -> bool:
+        return self.others_changed > 0 or self.before != self.after
 
 
 @dataclass
@@ -76,12 +85,14 @@ class History:
     def can_go_back(self) -> bool:
         return self.behind + (self.moment is not None) < len(self.moments)
 
-    def step(self, steer: int | None = None) -> Lesson:
+    def step(self, steer: int | None = None, traced: bool = False) -> Lesson:
         """Make one step of the run, and record it."""
         self._catch_up()
         run = self.run
         world, settings = run.now, run.settings.but()
-        step = run.train(steps=1, steer=steer)
+        untraced: AbstractContextManager[LinesRun] = nullcontext({})
+        with tracing(run.code.source) if traced else untraced as lines_run:
+            step = run.train(steps=1, steer=steer)
         assert step is not None
         state, action, reward, next_state, done = step
         before, ahead = tuple(self.q[state]), tuple(self.q[next_state])
@@ -93,8 +104,23 @@ class History:
             *(before, after, ahead, changed - (before[action] != after[action]), settings),
             steered=steer is not None,
             ended=not run.episode_length,
+            lines_run=lines_run,
         )
         return moment.lesson
+
+    def trail(self, most: int) -> list[int]:
+        """The cells that the robot walked through before the step looked at, the latest first."""
+        cells: list[int] = []
+        for moment in islice(reversed(self.moments), self.behind + 1, self.behind + 1 + most):
+            lesson = moment.lesson
+            if (
+                not lesson
+                or lesson.ended
+                or not is_a_walk(lesson.world, lesson.state, lesson.next_state)
+            ):
+                break
+            cells.append(lesson.state)
+        return cells
 
     def back(self) -> None:
         if self.can_go_back:

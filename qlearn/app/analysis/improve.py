@@ -17,17 +17,20 @@ def tie_tolerance(model: Model) -> float:
     return 1e-10 if model.is_chancy else 1e-13
 
 
-def look_ahead(model: Model, values: Sequence[float]) -> tuple[list[tuple[float, ...]], Policy]:
-    """Q for every state, and every move that ties for best."""
-    q = [(0.0,) * len(model.actions)] * model.size
+def look_ahead(model: Model, values: Sequence[float]) -> list[list[float]]:
+    """Q for every state; nothing where the robot cannot stand."""
+    return [model.q_values(state, values) for state in [*range(model.size - 1), ANY_START]]
+
+
+def best_of(model: Model, q: list[list[float]]) -> Policy:
+    """Every move that ties for best."""
     best: Policy = [()] * model.size
     tolerance = tie_tolerance(model)
     for state in model.states:
-        row = q[state] = tuple(model.q_values(state, values))
-        top = max(row)
+        top = max(q[state])
         enough = top - tolerance * abs(top)
-        best[state] = tuple([action for action, worth in enumerate(row) if worth >= enough])
-    return q, best
+        best[state] = tuple([action for action, worth in enumerate(q[state]) if worth >= enough])
+    return best
 
 
 def head_out(
@@ -97,7 +100,7 @@ def resting_places(model: Model) -> set[int]:
 
 def improve(model: Model, values: Sequence[float], resting: Collection[int]) -> tuple[Policy, bool]:
     """The greedy policy for `values`, and whether it does better than they say anywhere."""
-    q, best = look_ahead(model, values)
+    q = look_ahead(model, values)
     tolerance = tie_tolerance(model)
     content = []
     is_better = False
@@ -107,7 +110,7 @@ def improve(model: Model, values: Sequence[float], resting: Collection[int]) -> 
             content.append(state)
             top = 0.0
         is_better = is_better or top > values[state] + tolerance * abs(top) + SMALLEST
-    return head_out(model, best, content)[0], is_better
+    return head_out(model, best_of(model, q), content)[0], is_better
 
 
 def too_far_cells(model: Model, values: Sequence[float]) -> set[int]:

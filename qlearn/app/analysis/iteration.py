@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from qlearn.app.analysis.answers import model_of
 from qlearn.app.analysis.evaluate import Unbounded, policy_values
-from qlearn.app.analysis.exact import Solution, describe
 from qlearn.app.analysis.improve import improve, resting_places, way_out
 from qlearn.app.loading.planner_code import PlannerCode
-from qlearn.solver import Values, best_sweep, largest_change, policy_sweep, random_policy
+from qlearn.solver import Policy, Values, best_sweep, largest_change, policy_sweep, random_policy
 from qlearn.world import World
 
 SETTLED = 1e-12  # a sweep that changes no value by more than this share of it is the last
@@ -35,17 +34,27 @@ def _random_sweep(world: World, values: Values, number: int) -> Values:
     return policy_sweep(world, values, random_policy(world))
 
 
-def _policy_round(world: World, values: Values, number: int) -> Values:
-    """One round of solver.policy_iteration, made safe for gamma 1 and quick for large maps."""
+def next_policy(world: World, values: Values, number: int) -> Policy:
+    """The policy that a round evaluates, given the values from the round before."""
     model = model_of(world)
     resting = resting_places(model)
     if number > 1:
-        policy, is_better = improve(model, model.with_any_start(values), resting)
-        return policy_values(model, policy)[:-1] if is_better else values
+        return improve(model, model.with_any_start(values), resting)[0]
     try:
-        return policy_values(model, random_policy(world))[:-1]
+        if model.gamma == 1:
+            policy_values(model, random_policy(world))
     except Unbounded:  # the optimum may be bounded all the same
-        return policy_values(model, way_out(model, resting))[:-1]
+        return way_out(model, resting)
+    return random_policy(world)
+
+
+def _policy_round(world: World, values: Values, number: int) -> Values:
+    """One round of solver.policy_iteration, made safe for gamma 1 and quick for large maps."""
+    model = model_of(world)
+    if number == 1:
+        return policy_values(model, next_policy(world, values, number))[:-1]
+    policy, is_better = improve(model, model.with_any_start(values), resting_places(model))
+    return policy_values(model, policy)[:-1] if is_better else values
 
 
 VALUE_ITERATION = Method(
@@ -63,7 +72,7 @@ RANDOM_POLICY = Method(
 POLICY_ITERATION = Method(
     "Policy iteration",
     "round",
-    "Each round finds a policy's values: first the random one's, then the greedy one's.",
+    "Each round has two halves: find the values of a policy, and then improve it by them.",
     _policy_round,
 )
 
@@ -102,8 +111,9 @@ def advance(
     """Up to `most` more iterations. They stop once values settle or, if `exactly`, stand still."""
     deadline, changes = perf_counter() + seconds, list(stage.changes)
     before, values, is_settled = stage.before, stage.values, stage.is_settled
-    world = replace(world)
-    vars(world)["outcomes"] = cache(world.outcomes)
+    if method in (VALUE_ITERATION, RANDOM_POLICY):  # they ask for every outcome in every sweep
+        world = replace(world)
+        vars(world)["outcomes"] = cache(world.outcomes)
     while len(changes) < stage.count + most:
         before, values = values, method.iterate(world, values, len(changes) + 1)
         changes.append(largest_change(before, values))
@@ -113,10 +123,3 @@ def advance(
         if (is_settled and not (exactly and changes[-1])) or perf_counter() > deadline:
             break
     return Stage(values, before, tuple(changes), is_settled)
-
-
-def as_watched(world: World, stage: Stage, unit: str) -> Solution:
-    """The values with the Q that belong to them: for a sweep, those that it took the best of."""
-    model = model_of(world)
-    basis = model.with_any_start(stage.before if unit == "sweep" else stage.values)
-    return replace(describe(model, basis, stage.count, is_optimal=False), values=stage.values)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 from qlearn.app.worlds import ANY_START, check_landing, lumped, reachable
 from qlearn.world import Outcome, World
@@ -25,7 +26,6 @@ class Model:
         self.ends: set[int] = set()
         self.payments: set[float] = set()
         self.prizes: list[int] = []  # states with a move that can pay more than 0
-        self.is_chancy = False
 
         outcomes = lumped(world).outcomes
         for state in world.states:
@@ -37,22 +37,22 @@ class Model:
             self.states.append(ANY_START)
             chance = 1 / len(world.starts)
             self._add(ANY_START, [[(chance, start, 0.0, False) for start in world.starts]])
+        every = chain.from_iterable(self.outcomes)
+        self.is_chancy = max(map(len, every)) > 1
+        if self.is_chancy:  # several slips lead the same way
+            self.sources = [list(dict.fromkeys(sources)) for sources in self.sources]
 
     def _add(self, state: int, by_action: list[list[Outcome]]) -> None:
         self.outcomes[state] = by_action
         for outcomes in by_action:
-            for chance, landing, reward, done in outcomes:
-                sources = self.sources[landing]
-                if not sources or sources[-1] != state:
-                    sources.append(state)
+            for _, landing, reward, done in outcomes:
+                self.sources[landing].append(state)
                 if reward:
                     self.payments.add(reward)
                     if reward > 0:
                         self.prizes.append(state)
                 if done:
                     self.ends.add(landing)
-                if chance < 1.0:
-                    self.is_chancy = True
 
     def discount(self, state: int) -> float:
         return 1.0 if state == ANY_START else self.gamma

@@ -11,6 +11,11 @@ from qlearn.app.loading.table import Table, best_moves, greedy_move
 from qlearn.app.text import percent, short, steps_text
 from qlearn.world import World
 
+GLOSSES = (
+    "A cell is optimal when the move that looks best there truly is.",
+    "Greedy return is the reward, added up, of always making the move that looks best.",
+)
+
 
 def is_right(values: Sequence[float], visits: int, optimal: Sequence[int]) -> bool:
     return visits > 0 and all(move in optimal for move in best_moves(values))

@@ -26,6 +26,7 @@ class Finding(NamedTuple):
     id: str
     severity: str  # error or warning
     message: str
+    line: int = 0  # in the file checked, where one is to blame
 
 
 def error(name: str, message: str) -> Finding:
@@ -39,7 +40,8 @@ def warning(name: str, message: str) -> Finding:
 def from_fault(fault: LearnerFault, method: str) -> Finding:
     if fault.kind == "not-written":
         return not_written(method)
-    return error("endless-loop" if fault.kind == "endless-loop" else "crash", str(fault))
+    name = "endless-loop" if fault.kind == "endless-loop" else "crash"
+    return error(name, str(fault))
 
 
 def not_written(method: str, returned_none: bool = False) -> Finding:

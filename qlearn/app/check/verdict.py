@@ -100,6 +100,11 @@ def _judge(subject: Subject, task: str) -> list[Finding]:
         update = _judge_dyna(judge, can_choose)
     else:
         update = _judge_update(judge, can_choose)
+    for method, findings in (("learn", update), ("choose", choice)):
+        at = subject.code.fault(method, "")
+        findings[:] = [
+            it._replace(line=at.line if at.path == subject.code.path else 0) for it in findings
+        ]
     return [error("shared-row", SHARED_ROW)] * subject.shares_rows + update + choice
 
 

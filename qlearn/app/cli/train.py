@@ -11,10 +11,10 @@ from qlearn.app.analysis.answers import answer_to
 from qlearn.app.analysis.diagnose import assess
 from qlearn.app.analysis.drive import drive_greedily
 from qlearn.app.analysis.evidence import Snapshot
-from qlearn.app.analysis.explain import explain
-from qlearn.app.analysis.exploring import rules_followed
+from qlearn.app.analysis.explain import Habits, explain
+from qlearn.app.analysis.habits import habits_of
 from qlearn.app.analysis.history import History, Lesson
-from qlearn.app.analysis.progress import Progress
+from qlearn.app.analysis.progress import GLOSSES, Progress
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, ProgressLine, Result, Stop, tell
 from qlearn.app.files.opening import open_world
@@ -158,11 +158,10 @@ def _train(
 
 
 def _add_trace(run: Run, lessons: list[Lesson], result: Result) -> None:
-    rules = {}
-    if not all(lesson.steered for lesson in lessons):
-        with closing(Pool(1)) as pool, suppress(WorkerDied, CannotStart):
-            rules = pool.submit(rules_followed, run.code.source.listing).result()
-    explained = (explain(lesson, run.code.path.name, rules).lines() for lesson in lessons)
+    habits = Habits()
+    with closing(Pool(1)) as pool, suppress(WorkerDied, CannotStart):
+        habits = pool.submit(habits_of, run.code.source.listing).result()
+    explained = (explain(lesson, run.code.path.name, habits).lines() for lesson in lessons)
     result.data["trace"] = [[line.replace("×", "*") for line in lines] for lines in explained]
     for heading, *rest in result.data["trace"]:
         result.lines += [heading, *("  " + text for text in rest), ""]
@@ -187,7 +186,7 @@ def _summary(run: Run, q: Table, progress: Progress, name: str) -> list[str]:
 
     lines += ["", "Best learned moves (. where nothing tells them apart):"]
     lines += grids.text_table(world, arrow)
-    return [*lines, "", *progress.lines()]
+    return [*lines, "", *progress.lines(), *GLOSSES]
 
 
 def _data(run: Run, q: Table, progress: Progress) -> dict[str, Any]:

@@ -10,6 +10,13 @@ from qlearn.app.files.opening import built_in_worlds
 from qlearn.app.loading.learner_code import built_in_learners
 from qlearn.app.loading.source import PACKAGE
 
+GROUPS = {
+    "To begin with": ("nine_rooms", "tiny", "rooms", "empty"),
+    "Choices": ("near_far", "bridge", "cliff", "windy"),
+    "Slippery": ("russell_norvig", "frozen_lake", "frozen_lake_8x8"),
+    "Planning": ("corners", "jumps", "dyna_maze", "blocking_maze", "shortcut_maze"),
+}
+
 
 class Entry(NamedTuple):
     name: str
@@ -28,6 +35,14 @@ def worlds() -> list[Entry]:
         Entry(name, _first(r"^title:(.*)", path) or name, _first(r"^about:(.*)", path), path)
         for name, path in built_in_worlds().items()
     ]
+
+
+def world_groups() -> dict[str, list[Entry]]:
+    left = {entry.name: entry for entry in worlds()}
+    groups = {group: [left.pop(n) for n in names if n in left] for group, names in GROUPS.items()}
+    return {
+        name: entries for name, entries in {**groups, "More": [*left.values()]}.items() if entries
+    }
 
 
 def learners() -> list[Entry]:

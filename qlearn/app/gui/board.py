@@ -13,12 +13,15 @@ from qlearn.app.gui.theme import Theme
 from qlearn.app.pictures import grid
 from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers
 from qlearn.app.pictures.colours import FADED, PAPER, rgb
-from qlearn.app.pictures.shapes import Shape
+from qlearn.app.pictures.move import move_shapes, outline_shapes, reward_shapes, robot_shapes
+from qlearn.app.pictures.shapes import Layout, Shape
 from qlearn.app.pictures.views import Look, Scene, Shading
+from qlearn.app.session.activities import Spot
 from qlearn.world import Direction, World
 
 MOST_DRAWN_CELLS = 1300  # more than this, or smaller than the next, and it is painted as an image
-SMALLEST_DRAWN_CELL = 12
+SMALLEST_DRAWN_CELL = 10
+OVERLAYS = ("legend", "frame", "route", "cursor", "move", "robot", "reward")  # from the bottom up
 
 
 class Board(tk.Canvas):
@@ -35,7 +38,7 @@ class Board(tk.Canvas):
         self.configure(takefocus=True)
         self.theme = theme
         self.on_press, self.on_drag, self.on_point = on_press, on_drag, on_point
-        self.layout: grid.Layout | None = None
+        self.layout: Layout | None = None
         self.shaded: Shading | None = None
         self.pointed: int | None = None  # by the mouse, or by the keyboard's cursor
         self.looks: dict[int, Look] = {}
@@ -93,7 +96,7 @@ class Board(tk.Canvas):
 
     # Drawing
 
-    def fit(self, world: World) -> grid.Layout:
+    def fit(self, world: World) -> Layout:
         """Lay the grid out for this world. A new size starts a new picture."""
         layout = grid.fit_layout(world, self.winfo_width(), self.winfo_height(), self.theme.size)
         if layout != self.layout:
@@ -101,8 +104,7 @@ class Board(tk.Canvas):
                 self.pointed, self._is_dragging = None, False
             self.delete("all")
             self.layout, self.shaded, self.looks, self.layers = layout, None, {}, {}
-            names = ("frame", "route", "cursor", "robot", "legend")
-            self._over = {name: Layer(self, self.theme.family, name) for name in names}
+            self._over = {name: Layer(self, self.theme.family, name) for name in OVERLAYS}
             if self.is_image:
                 self.image.blank()
                 size = (layout.columns * layout.size, layout.rows * layout.size)
@@ -117,16 +119,24 @@ class Board(tk.Canvas):
             return False
         return layout.size < SMALLEST_DRAWN_CELL or layout.rows * layout.columns > MOST_DRAWN_CELLS
 
-    def show_robot(self, state: int | None) -> None:
-        if self.layout:
-            self._over["robot"].show(grid.robot_shapes(self.layout, state))
+    def show_spot(self, spot: Spot) -> None:
+        if layout := self.layout:
+            marks = [*outline_shapes(layout, spot.cell_terms), *move_shapes(layout, spot.move)]
+            self._over["move"].show(marks)
+            self._over["robot"].show(robot_shapes(layout, spot.centre if spot.has_robot else None))
+            self._over["reward"].show(reward_shapes(layout, spot.move))
+            self._raise_overlays()
+
+    def _raise_overlays(self) -> None:
+        for name in OVERLAYS:
+            self.tag_raise(name)
 
     def show_route(self, wanted: bool) -> None:
         if self.layout and self.shaded:
             origin = self.shaded.scene.world.starts[0] if self.pointed is None else self.pointed
             route = self.shaded.route(origin) if wanted else []
             self._over["route"].show(grid.route_shapes(self.layout, route))
-            self.tag_raise("robot")
+            self._raise_overlays()
 
     def plan_frame(self, scene: Scene, view: str) -> Strokes:
         layout, size = self.fit(scene.world), len(scene.world.cells)
@@ -146,7 +156,7 @@ class Board(tk.Canvas):
             strokes += [partial(self._draw, layout, shaded, band) for band in bands(20)]
         return [*strokes, partial(self._finish, layout, shaded)]
 
-    def _draw(self, layout: grid.Layout, shaded: Shading, band: slice) -> None:
+    def _draw(self, layout: Layout, shaded: Shading, band: slice) -> None:
         with_numbers = has_room_for_numbers(layout.size, layout.font)
         for state in range(band.start, band.stop):
             look = shaded.look(state, with_numbers)
@@ -160,13 +170,12 @@ class Board(tk.Canvas):
     def _colour(self, shaded: Shading, band: slice, pixels: list[bytes]) -> None:
         pixels.append(b"".join(map(rgb, shaded.fills(band))))
 
-    def _paint(self, layout: grid.Layout, pixels: list[bytes]) -> None:
+    def _paint(self, layout: Layout, pixels: list[bytes]) -> None:
         small = tk.PhotoImage(master=self, data=b"".join(pixels), format="ppm")
         self.tk.call(self.image, "copy", small, "-zoom", layout.size)
 
-    def _finish(self, layout: grid.Layout, shaded: Shading) -> None:
+    def _finish(self, layout: Layout, shaded: Shading) -> None:
         self.shaded = shaded
         self._over["frame"].show(grid.frame_shapes(layout, shaded.scene.world))
         self._over["legend"].show(grid.legend_shapes(layout, shaded))
-        for name in ("frame", "route", "cursor", "robot"):
-            self.tag_raise(name)
+        self._raise_overlays()

@@ -15,10 +15,16 @@ from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
 
 
 class CheckWindow(SideWindow):
-    def __init__(self, theme: Theme, on_show: Callable[[], tuple[Source, str]]) -> None:
+    def __init__(
+        self,
+        theme: Theme,
+        on_show: Callable[[], tuple[Source, str]],
+        on_findings: Callable[[dict[int, str]], object],
+    ) -> None:
         """`on_show` gives the code, and the task that it is probably meant for."""
         super().__init__(theme.root, "Check", (theme.em(42), theme.em(26)))
         self.on_show, self.pool = on_show, Pool(1, reuse=False)
+        self.on_findings = on_findings
         self.source: Source | None = None
         self.coming: Future[Verdict] | None = None
 
@@ -58,6 +64,10 @@ class CheckWindow(SideWindow):
         return self.coming is not None
 
     def _show(self, verdict: Verdict) -> None:
+        lines = {it.line for it in verdict.findings if it.line}
+        self.on_findings(
+            {n: ", ".join(it.id for it in verdict.findings if it.line == n) for n in lines}
+        )
         heading = "It passes." if verdict.ok else "Not right yet."
         passage = [(heading + "\n", "heading" if verdict.ok else "heading alarm")]
         for finding in verdict.findings:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 from tkinter import ttk
 
 from qlearn.app.analysis import report
-from qlearn.app.analysis.compare import DEFAULT_RUNS, Experiment, parse_variation
+from qlearn.app.analysis.compare import DEFAULT_RUNS, Experiment, parse_variation, suggestions
 from qlearn.app.analysis.trial import MEASURES, Schedule
 from qlearn.app.files.outputs import CSV, SVG
 from qlearn.app.files.tables import save_csv
@@ -44,6 +45,8 @@ class CompareWindow(SideWindow):
             (self._choice(first, "Vary", names), self._field(first, "over", "0.5, 0.9, 0.99", 22)),
             (self._choice(first, "and", [NOTHING, *names]), self._field(first, "over", "", 14)),
         ]
+        for name, values in self.varied:
+            name.bind("<<ComboboxSelected>>", partial(self._suggest, name, values))
         self.runs = self._field(second, "Runs", str(DEFAULT_RUNS), 5)
         self.length = self._field(second, "of", "10000", 8)
         self.unit = self._choice(second, "", ["steps", "episodes"])
@@ -75,6 +78,20 @@ class CompareWindow(SideWindow):
         self.chart.show("The world and its other settings are those of the main window.")
         self.bind("<Return>", lambda event: self.start_or_cancel())
         self.varied[0][0].focus_set()
+
+    def _suggest(self, name: ttk.Combobox, values: ttk.Entry, event: object) -> None:
+        document = self.current_document()
+        tunables = document.run.code.tunables(document.run.world.tunables)
+        values.delete(0, "end")
+        if name.get() != NOTHING:
+            values.insert(
+                0,
+                ", ".join(
+                    suggestions(
+                        name.get(), tunables, document.run.code.tunable, document.learner_flag
+                    )
+                ),
+            )
 
     def _field(self, row: ttk.Frame, label: str, value: str, width: int) -> ttk.Entry:
         ttk.Label(row, text=label).pack(side="left")

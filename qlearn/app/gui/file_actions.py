@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from qlearn.app.pictures.learning_curve import curve_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import VIEWS, Scene
 from qlearn.app.session.session import Session
+from qlearn.app.system import open_in_idle
 from qlearn.app.text import whole_number
 from qlearn.app.worlds import LARGEST_SIDE, blank, maze
 from qlearn.settings import InputError
@@ -174,7 +175,10 @@ class FileActions:
                 "my_"
             )
 
-        CheckWindow(self.theme, on_show)
+        CheckWindow(self.theme, on_show, self._blame)
+
+    def _blame(self, findings: Mapping[int, str]) -> None:
+        self.act(lambda: setattr(self.session.code_file, "findings", findings))
 
     def compare(self) -> None:
         from qlearn.app.gui.compare_window import CompareWindow
@@ -184,20 +188,37 @@ class FileActions:
     # Reading
 
     def read(self, page: catalogue.Entry) -> None:
-        """Reading changes nothing: a lab's world and its starter each wait for their button."""
         if reader := find_reader(self.root, page.title):
             reader.deiconify()
             reader.lift()
-            return
+        else:
+            Reader(self.theme, page.title, from_markdown(read_text(page.path)))
+
+    def lab_buttons(self, lab: catalogue.Entry) -> dict[str, tuple[Callable[[], object], str]]:
+        """Reading changes nothing: a lab's world and its starter each wait for their button."""
 
         def open_its_world() -> None:
             if self.may_replace():  # a lab begins with Q-learning, not with the last one's homework
                 self.session.open(open_world(world), {}, keep_learner=False)
 
-        buttons = {}
-        if world := catalogue.lab_world(page.path):
-            buttons["Open its world"] = partial(self.act, open_its_world)
-        if starter := catalogue.lab_starter(page.path):
-            copy = partial(self._copy_code, starter, starter.stem)
-            buttons["Copy the starter file…"] = partial(self.act, copy)
-        Reader(self.theme, page.title, from_markdown(read_text(page.path)), buttons)
+        buttons: dict[str, tuple[Callable[[], object], str]] = {}
+        if world := catalogue.lab_world(lab.path):
+            buttons["Open world"] = (partial(self.act, open_its_world), f"Open the world {world}.")
+        if starter := catalogue.lab_starter(lab.path):
+            copy = partial(self.act, partial(self._copy_code, starter, starter.stem))
+            buttons["Copy starter"] = (copy, "Save a copy of the starter file, and run that.")
+        return buttons
+
+    def try_steering(self) -> None:
+        if self.may_replace():
+            self.session.open(open_world("tiny"), {})
+            self.session.notice.say("Steer with the arrow keys. Go to the +10 twice, and watch Q.")
+
+    def edit_code(self) -> None:
+        path = self.session.code_file.path
+        opened = (
+            "IDLE is opening"
+            if open_in_idle(path)
+            else "There is no IDLE here. In any editor, open"
+        )
+        self.session.notice.say(f"{opened} {path}. Save that file, and it reloads here.")

@@ -5,13 +5,11 @@ from __future__ import annotations
 import tkinter as tk
 from collections.abc import Sequence
 
-from qlearn.app.gui.theme import HIGHLIGHT
 from qlearn.app.loading.table import Table, best_moves
 from qlearn.app.pictures import colours
 from qlearn.app.pictures.views import own_colour
 from qlearn.app.session.activities import Spot
 from qlearn.app.text import fit, signed
-from qlearn.world import World
 
 PLACES = ((0.5, 0.02, "n"), (0.98, 0.5, "e"), (0.5, 0.98, "s"), (0.02, 0.5, "w"))
 Content = tuple[str, str, str, str]  # text, its colour, the background, the font
@@ -54,7 +52,7 @@ class Inset(tk.Frame):
 
     def show(self, spot: Spot, q: Table) -> None:
         world = spot.world
-        robot_row, robot_column = divmod(spot.robot, world.columns)
+        robot_row, robot_column = divmod(spot.centre, world.columns)
         for number, square in enumerate(self.squares):
             row, column = robot_row + number // 3 - 1, robot_column + number % 3 - 1
             state = row * world.columns + column
@@ -62,17 +60,26 @@ class Inset(tk.Frame):
             if inside and world.can_stand(state):
                 square.show(_floor(spot, state, q[state]))
             else:
-                square.show(_solid(world, state if inside else None))
+                square.show(_solid(spot, state if inside else None))
 
 
-def _solid(world: World, state: int | None) -> list[Content]:
-    text, colour = "", colours.INSET_WALL
+def _solid(spot: Spot, state: int | None) -> list[Content]:
+    world, text, colour = spot.world, "", colours.INSET_WALL
     if state is not None and (cell := world.cells[state]).kind != "wall":
-        colour = own_colour(cell) or colour
+        colour = own_colour(world, cell) or colour
         pays = world.settings.cliff_reward if cell.kind == "cliff" else cell.value
-        text = "cliff\n" * (cell.kind == "cliff") + signed(pays, 7)
+        word = "cliff" if cell.kind == "cliff" else "hole" if colour == colours.DEEP else ""
+        word = "goal" if colour == colours.GAIN and pays <= 0 else word
+        text = f"{word}\n{signed(pays, 7)}".strip()
     empty = ("", colours.PAPER, colour, "small")
-    return [empty] * 4 + [(text, colours.PAPER, colour, "heading"), empty]
+    paid = _paid(spot) if state == spot.centre else None
+    return [empty] * 4 + [(text, colours.PAPER, colour, "heading"), paid or empty]
+
+
+def _paid(spot: Spot) -> Content | None:
+    if spot.move is None:
+        return None
+    return signed(spot.move.reward, 4), colours.INK, colours.TERMS["reward"], "small"
 
 
 def _floor(spot: Spot, state: int, values: Sequence[float]) -> list[Content]:
@@ -80,7 +87,7 @@ def _floor(spot: Spot, state: int, values: Sequence[float]) -> list[Content]:
     contents = []
     for action, value in enumerate(values):
         colour = colours.INK if action in best and len(best) < len(values) else colours.FADED
-        background = HIGHLIGHT if spot.changed == (state, action) else colours.PAPER
+        background = colours.TERMS.get(spot.q_terms.get((state, action), ""), colours.PAPER)
         contents.append((fit(value, 5), colour, background, "small"))
 
     cell, note, colour = world.cells[state], "", colours.INK
@@ -93,9 +100,10 @@ def _floor(spot: Spot, state: int, values: Sequence[float]) -> list[Content]:
     elif cell.kind == "start":
         note, colour = "S", colours.ROBOT
     robot = (
-        "●" * (state == spot.robot and spot.shows_robot),
+        "●" * (state == spot.centre and spot.has_robot),
         colours.ROBOT,
         colours.PAPER,
         "heading",
     )
-    return [*contents, robot, (note, colour, colours.PAPER, "small")]
+    paid = _paid(spot) if state == spot.centre else None
+    return [*contents, robot, paid or (note, colour, colours.PAPER, "small")]

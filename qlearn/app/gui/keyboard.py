@@ -53,4 +53,4 @@ def _is_for(widget: object, key: str) -> bool:
         return not (key.startswith("f") and key[1:].isdigit())
     if key in ARROWS:
         return isinstance(widget, (tk.Scale, ttk.Notebook, ttk.Radiobutton, tk.Text))
-    return key == "space" and isinstance(widget, (ttk.Button, ttk.Radiobutton))
+    return key == "space" and isinstance(widget, (ttk.Button, ttk.Radiobutton, ttk.Checkbutton))

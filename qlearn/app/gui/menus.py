@@ -11,7 +11,7 @@ from qlearn.app.analysis.iteration import POLICY_ITERATION, VALUE_ITERATION
 from qlearn.app.files import catalogue
 from qlearn.app.gui import palette, platform
 from qlearn.app.gui.file_actions import FileActions
-from qlearn.app.gui.screen import Screen
+from qlearn.app.gui.screen import RUN_TO, Screen
 from qlearn.app.pictures.views import VIEWS
 from qlearn.app.session.brush import TOOLS
 from qlearn.app.session.session import Session
@@ -34,7 +34,7 @@ def all_menus(
     session: Session, screen: Screen, files: FileActions, quit: Callable[[], None]
 ) -> list[Item]:
     keeps_q = tk.BooleanVar(screen, session.keeps_q)
-    view, route = screen.view, screen.shows_route
+    view, route = screen.switch.view, screen.switch.shows_route
     exports = (
         Item("Grid as SVG…", lambda: files.export_grid(view.get(), route.get())),
         Item("Curve as SVG…", lambda: files.export_curve(screen.progress.which)),
@@ -54,12 +54,19 @@ def all_menus(
     edit = (
         Item("Undo", screen.undo, "Ctrl+Z"),
         Item("Redo", partial(screen.undo, forward=True), "Ctrl+Y"),
-        Item("Clear the map", session.clear, "C"),
+        Item("Clear the map", session.clear),
         LINE,
         *(Item(palette.label(name), None, str(n), tool, name) for n, name in enumerate(TOOLS, 1)),
     )
     world = (
-        *(Item(e.title, partial(files.open, e.path)) for e in catalogue.worlds()),
+        *(
+            item
+            for group, entries in catalogue.world_groups().items()
+            for item in (
+                Item(group),
+                *(Item(f"   {e.title}", partial(files.open, e.path)) for e in entries),
+            )
+        ),
         LINE,
         Item("Random maze…", partial(files.new_world, True)),
     )
@@ -70,6 +77,7 @@ def all_menus(
     learner = (
         Item("Built-in learner", items=built_in),
         Item("Open a learner file…", partial(files.open_code, False), "Ctrl+L"),
+        Item("Edit this file", files.edit_code),
         Item("New file, copied from this one…", files.copy_learner),
         Item(
             "Keep Q when the file is saved",
@@ -92,9 +100,14 @@ def all_menus(
         Item("Start or pause", session.start_or_pause, "Space"),
         Item("Back", session.back, "B"),
         Item("Step", session.step, "S"),
+        *(
+            Item(f"Run to {label}", partial(session.step, until), key)
+            for label, (until, key) in RUN_TO.items()
+        ),
         Item("Skip 10,000 steps", session.skip, "K"),
         Item("Reset what was learned", session.reset, "R"),
         LINE,
+        Item("Hurry", screen.take_hurry, "H", screen.strip.hurries),
         Item("Faster", partial(screen.strip.nudge, -1), "F"),
         Item("Slower", partial(screen.strip.nudge, 1), "D"),
     )
@@ -112,7 +125,10 @@ def all_menus(
         Item(page.title, partial(files.read, page), "F1" if page.name == "window" else "")
         for page in catalogue.manual()
     ]
-    labs = [Item(lab.title, partial(files.read, lab)) for lab in catalogue.labs()]
+    labs = [
+        Item(lab.title, partial(screen.show_lab, lab.path, files.lab_buttons(lab)))
+        for lab in catalogue.labs()
+    ]
     help = (
         *(page for page in manual if page.key),
         Item("Manual", items=tuple(manual)),
@@ -143,6 +159,8 @@ class MenuBar(tk.Menu):
             options = {"label": label, "accelerator": shown, "command": command}
             if item == LINE:
                 menu.add_separator()
+            elif item == Item(item.label):  # a heading
+                menu.add_command(label=item.label, state="disabled", font="bold")
             elif item.items:
                 inner = tk.Menu(menu, tearoff=False)
                 self._fill(inner, item.items)

@@ -6,9 +6,10 @@ import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
 
+from qlearn.app.analysis.progress import GLOSSES
 from qlearn.app.gui.painter import ChartCanvas
 from qlearn.app.gui.theme import Theme
-from qlearn.app.gui.widgets import Page, choice_box, paragraphs
+from qlearn.app.gui.widgets import Page, choice_box, paragraphs, tooltip
 from qlearn.app.pictures.chart import Chart
 from qlearn.app.pictures.learning_curve import CURVES
 
@@ -27,12 +28,16 @@ class ProgressTab(ttk.Frame):
         top = ttk.Frame(self, padding="3p")
         self.picker = choice_box(top, TITLES, on_pick)
         self.drive_button = ttk.Button(top, text="Test drive", command=on_drive)
+        tooltip(
+            self.drive_button,
+            "Make 100 episodes with only the best known moves, learning nothing (T).",
+        )
         self.drive_button.pack(side="right", padx=("3p", 0))
         self.picker.pack(side="left", fill="both", expand=True)
         self.chart = ChartCanvas(self, theme)
         self.summary = Page(self)
         self.summary.text.configure(font="small")
-        for row, (widget, weight) in enumerate(((top, 0), (self.chart, 2), (self.summary, 1))):
+        for row, (widget, weight) in enumerate(((top, 0), (self.chart, 3), (self.summary, 2))):
             widget.grid(row=row, sticky="nsew")
             self.rowconfigure(row, weight=weight, uniform="share" if weight else "")
         self.columnconfigure(0, weight=1)
@@ -47,4 +52,9 @@ class ProgressTab(ttk.Frame):
         nothing = "No episode has ended yet." if is_by_episode else "Nothing to show yet."
         self.chart.show(chart if chart.traces[0].points else nothing)
         self.picker.state(["!disabled" if is_learning else "disabled"])
-        self.summary.show(paragraphs(lines))
+        self.summary.show(
+            [
+                (words, style or "faded" * (words.strip() in GLOSSES))
+                for words, style in paragraphs(lines)
+            ]
+        )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import tkinter as tk
-from collections.abc import Callable, Mapping
 from tkinter import ttk
 
 from qlearn.app.gui.theme import Theme
@@ -14,22 +13,11 @@ Pieces = list[tuple[str, str]]
 
 
 class Reader(SideWindow):
-    def __init__(
-        self,
-        theme: Theme,
-        title: str,
-        passage: Passage,
-        buttons: Mapping[str, Callable[[], object]] | None = None,
-    ) -> None:
+    def __init__(self, theme: Theme, title: str, passage: Passage) -> None:
         super().__init__(theme.root, title, (theme.em(46), theme.em(48)))
-        row = ttk.Frame(self.body)
-        row.pack(side="bottom", fill="x", pady=("6p", 0))
-        self.buttons = {
-            name: ttk.Button(row, text=name, command=command)
-            for name, command in {**(buttons or {}), "Close": self.destroy}.items()
-        }
-        for name, button in self.buttons.items():
-            button.pack(side="right" if name == "Close" else "left", padx=(0, "3p"))
+        ttk.Button(self.body, text="Close", command=self.destroy).pack(
+            side="bottom", anchor="e", pady=("6p", 0)
+        )
         self.page = Page(self.body)
         self.page.text.configure(padx="14p")
         self.page.pack(fill="both", expand=True)

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import tkinter as tk
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from tkinter import ttk
 
+from qlearn.app.analysis.history import Lesson
+from qlearn.app.files.disk import read_text
 from qlearn.app.files.symbols import parse_reward
 from qlearn.app.gui import platform
 from qlearn.app.gui.board import Board
+from qlearn.app.gui.centre import LabPane, ViewSwitch, share_room
+from qlearn.app.gui.code_tab import CodeTab
+from qlearn.app.gui.file_actions import FileActions
 from qlearn.app.gui.inset import Inset
 from qlearn.app.gui.pacer import Strokes
 from qlearn.app.gui.palette import Palette
@@ -25,77 +31,99 @@ from qlearn.app.loading.source import is_code_running
 from qlearn.app.pictures.views import VIEWS, Scene
 from qlearn.app.session import reports
 from qlearn.app.session.brush import TOOLS, Stroke, cells_between, paint_for
+from qlearn.app.session.planning import Planning
+from qlearn.app.session.printed import Printed
 from qlearn.app.session.session import Session
-from qlearn.world import DIRECTIONS
+from qlearn.world import DIRECTIONS, World
 
 Action = Callable[[], object]
+SIDE = 25  # text sizes
+RUN_TO: dict[str, tuple[Callable[[Lesson], bool], str]] = {  # with its key
+    "the next change in Q": (lambda lesson: lesson.changed_q, "Q"),
+    "the end of the episode": (lambda lesson: lesson.ended, "E"),
+}
 
 
 class Screen(ttk.Frame):
     def __init__(
-        self, theme: Theme, session: Session, act: Callable[[Action], None], redraw: Action
+        self, theme: Theme, session: Session, files: FileActions, printed: Printed, redraw: Action
     ) -> None:
         super().__init__(theme.root, padding="5p")
-        self.theme, self.session, self.act, self.redraw = theme, session, act, redraw
-        self.view = tk.StringVar(self, "values")
-        self.shows_route = tk.BooleanVar(self, False)
+        self.theme, self.session, self.printed = theme, session, printed
+        self.act, self.redraw = files.act, redraw
         self.learner = tk.StringVar(self)  # ticks the running one in the menu
         self._fault_shown: LearnerFault | None = None
         self._stroke: Stroke | None = None
+        self._has_lab = False
 
         def button(action: Action) -> Action:
-            return partial(act, action)
+            return partial(self.act, action)
 
+        refresh, draft = button(lambda: None), session.draft
         answers = {
-            "Recover it": session.recover_draft,
-            "Discard it": session.draft.drop_newest_left,
+            "Recover it": button(session.recover_draft),
+            "Discard it": button(draft.drop_newest_left),
         }
-        self.offer = Offer(self, {name: button(answer) for name, answer in answers.items()})
+        self.offer = Offer(self, answers)
         self.offer.message.configure(text="An earlier qgrid window left a drawing unsaved.")
-        self.palette = Palette(self, button(lambda: None))
-        self.board = Board(self, theme, self.press, self.drag, self.show_pointed, redraw)
+        self.palette = Palette(self, refresh, button(session.clear))
+        self.switch = ViewSwitch(self, refresh)
+        centre = ttk.Frame(self)
+        self.board = Board(centre, theme, self.press, self.drag, self.show_pointed, redraw)
+        self.lab = LabPane(centre)
         self.side = ttk.Frame(self)
+        self.inset_title = ttk.Label(self.side, font="bold")
         self.inset = Inset(self.side)
         self.tabs = ttk.Notebook(self.side)
-        self.why = WhyTab(self.tabs)
-        self.progress = ProgressTab(self.tabs, theme, button(lambda: None), button(self.test_drive))
-        self.settings = SettingsTab(self.tabs, self.set_option)
-        commands = {
+        self.why = WhyTab(self.tabs, button(files.try_steering))
+        self.code = CodeTab(self.tabs, button(files.edit_code))
+        self.progress = ProgressTab(self.tabs, theme, refresh, button(self.test_drive))
+        self.settings = SettingsTab(self.tabs, self.set_option, self.board.focus_set)
+        commands: dict[str, Action] = {
             "Start": session.start_or_pause,
             "Back": session.back,
             "Step": session.step,
-            "Skip": session.skip,
-            "Reset": session.reset,
-            "Clear": session.clear,
         }
-        buttons = {name: button(command) for name, command in commands.items()}
-        self.strip = Strip(self, buttons, self.set_delay, session.player.delay)
+        commands.update(Skip=session.skip, Reset=session.reset, Hurry=self.take_hurry)
+        self.strip = Strip(
+            self,
+            {name: button(command) for name, command in commands.items()},
+            {name: button(partial(session.step, until)) for name, (until, _) in RUN_TO.items()},
+            self.set_delay,
+            session.player.delay,
+        )
         self.status = Status(self)
 
-        for tab, name in (
-            (self.why, "Why"),
-            (self.progress, "Progress"),
-            (self.settings, "Settings"),
-        ):
+        tabs = {
+            "Why": self.why,
+            "Code": self.code,
+            "Progress": self.progress,
+            "Settings": self.settings,
+        }
+        for name, tab in tabs.items():
             self.tabs.add(tab, text=name)
         self.tabs.bind("<<NotebookTabChanged>>", lambda event: redraw())
+        centre.bind("<Configure>", lambda event: redraw())
         self.side.pack_propagate(False)
+        self.inset_title.pack(fill="x", pady=(0, "2p"))
         self.inset.pack(fill="x")
         self.tabs.pack(fill="both", expand=True, pady=("5p", 0))
-        self.palette.grid(row=1, column=0, sticky="n")
-        self.board.grid(row=1, column=1, sticky="nsew", padx="5p")
-        self.side.grid(row=1, column=2, sticky="ns")
-        self.strip.grid(row=2, columnspan=3, sticky="ew", pady="4p")
-        self.status.grid(row=3, columnspan=3, sticky="ew")
+        self.palette.grid(row=1, column=0, rowspan=2, sticky="n")
+        self.switch.grid(row=1, column=1, sticky="ew", padx="5p", pady=(0, "2p"))
+        centre.grid(row=2, column=1, sticky="nsew", padx="5p")
+        self.board.place(relwidth=1, relheight=1)
+        self.side.grid(row=1, column=2, rowspan=2, sticky="ns")
+        self.strip.grid(row=3, columnspan=3, sticky="ew", pady="4p")
+        self.status.grid(row=4, columnspan=3, sticky="ew")
         self.columnconfigure(1, weight=1)
-        self.rowconfigure(1, weight=1)
+        self.rowconfigure(2, weight=1)
         self.pack(fill="both", expand=True)
         self._fit()
 
     def _fit(self) -> None:
         theme, root = self.theme, self.theme.root
-        self.side.configure(width=theme.em(25))
-        self.inset.configure(height=theme.em(13))
+        self.side.configure(width=theme.em(SIDE))
+        self.inset.configure(height=theme.em(11.5))
         for widget in (self.palette, self.strip, self.status, self.why):
             widget.fit(theme)
         across, down = platform.room_on_screen(root, menu_height=theme.em(2.3))
@@ -105,17 +133,31 @@ class Screen(ttk.Frame):
             # With no position, Windows may put part of it behind the task bar.
             root.geometry(f"{width}x{height}+{(across - width) // 2}+{(down - height) // 3}")
 
+    def _share_room(self, world: World) -> None:
+        """Code needs longer lines than the other tabs, and a lab sheet a part of the middle."""
+        theme = self.theme
+        spare = self.winfo_width() - self.palette.winfo_width() - self.switch.winfo_reqwidth()
+        wanted = min(theme.em(60), self.winfo_width() // 2, spare - theme.em(2.5))
+        self.side.configure(width=max(theme.em(SIDE), wanted * self.is_open(self.code)))
+        share_room(self.board, self.lab if self._has_lab else None, world, theme)
+
+    def show_lab(self, path: Path | None, buttons: Mapping[str, tuple[Action, str]]) -> None:
+        self._has_lab = path is not None
+        self.lab.place_forget()
+        if path:
+            close = partial(self.act, partial(self.show_lab, None, {}))
+            self.lab.show(read_text(path), {"Close": (close, "Put the sheet away."), **buttons})
+
     def scale_text(self, direction: int) -> None:
         self.theme.resize(self.theme.size + direction * max(1, self.theme.usual // 6))
         self._fit()
 
     def next_view(self) -> None:
         names = list(VIEWS)
-        self.view.set(names[(names.index(self.view.get()) + 1) % len(names)])
-        self.session.notice.say(f"View: {VIEWS[self.view.get()].title}.")
+        self.switch.view.set(names[(names.index(self.switch.view.get()) + 1) % len(names)])
 
     def next_tab(self) -> None:
-        self.tabs.select((self.tabs.index("current") + 1) % 3)
+        self.tabs.select((self.tabs.index("current") + 1) % self.tabs.index("end"))
 
     def is_open(self, tab: tk.Misc) -> bool:
         return str(self.tabs.select()) == str(tab)
@@ -172,6 +214,9 @@ class Screen(ttk.Frame):
         self.session.player.set_delay(delay)
         self.redraw()
 
+    def take_hurry(self) -> None:
+        self.session.hurries = self.strip.hurries.get()
+
     def test_drive(self) -> None:
         self.session.test_drive()
         self.tabs.select(self.progress)
@@ -181,8 +226,9 @@ class Screen(ttk.Frame):
     def plan_frame(self) -> Strokes:
         """The quick parts come first; a large grid then takes a few ticks."""
         scene = self.session.scene()
-        strokes: Strokes = self.board.plan_frame(scene, self.view.get())
-        strokes.append(lambda: self.board.show_route(self.shows_route.get()))
+        self._share_room(scene.world)
+        strokes: Strokes = self.board.plan_frame(scene, self.switch.view.get())
+        strokes.append(lambda: self.board.show_route(self.switch.shows_route.get()))
         if self.is_open(self.progress):
             strokes.append(
                 lambda: self.progress.show(*reports.progress(self.session, self.progress.which))
@@ -191,19 +237,25 @@ class Screen(ttk.Frame):
 
     def _show_robot(self, scene: Scene) -> None:
         spot = self.session.activity.spot()
-        self.board.show_robot(spot.robot if spot.shows_robot else None)
+        self.board.show_spot(spot)
+        around = "the robot" if spot.has_robot else spot.world.place(spot.centre)
+        self.inset_title.configure(text=f"Q of each move, around {around}")
         self.inset.show(spot, scene.q)
 
     def _show_words(self) -> None:
         session, run, fault = self.session, self.session.run, self.session.fault
-        self.strip.show(session.player.running, session.can_go_back)
+        self.strip.show(session.player.is_active, session.activity.can_go_back)
         if fault:
             self.why.show_fault(fault)
-            if fault is not self._fault_shown:
+            if fault is not self._fault_shown and not self.is_open(self.code):
                 self.tabs.select(self.why)
         elif self.is_open(self.why):
-            self.why.show_story(session.activity.story())
+            is_new = session.activity is session.learning and not run.steps
+            self.why.show_story(session.activity.story(), is_new and len(run.now.cells) > 6)
         self._fault_shown = fault
+        session.shows_code = self.is_open(self.code)
+        if session.shows_code:
+            self.code.show(*reports.code(session), self.printed.text)
         if self.is_open(self.settings):
             world, code = run.world, run.code
             idle = idle_settings(world, code.tunable, code.chooses_as_built_in)
@@ -213,7 +265,7 @@ class Screen(ttk.Frame):
 
         tool = TOOLS[self.palette.tool.get()]
         hint = f"Click or drag to {tool}; right-click to place a reward. Arrow keys steer."
-        message = reports.message(session, hint, VIEWS[self.view.get()].needs_answer)
+        message = reports.message(session, hint, VIEWS[self.switch.view.get()].needs_answer)
         self.status.show(reports.counter(session), *message)
         self._show_cell()
         if session.draft.left_behind:
@@ -232,8 +284,11 @@ class Screen(ttk.Frame):
         self.redraw()  # once it has gone on
 
     def show_pointed(self) -> None:
+        activity = self.session.activity
+        if isinstance(activity, Planning) and activity.point_at(self.board.pointed):
+            self.redraw()
         self._show_cell()
-        if self.shows_route.get():
+        if self.switch.shows_route.get():
             self.board.show_route(True)
 
     def _show_cell(self) -> None:

@@ -6,15 +6,21 @@ import tkinter as tk
 from tkinter import font, ttk
 
 from qlearn.app.gui import platform
-from qlearn.app.pictures.colours import FADED, INK, PAPER, RULE
+from qlearn.app.pictures.colours import FADED, INK, PAPER, ROBOT, RULE
 
-PANEL, PRESSED, HIGHLIGHT, ALARM = "#f1f3f6", "#d5e2fb", "#ffe45c", "#b3261e"
+PANEL, PRESSED, ALARM = "#f1f3f6", "#d5e2fb", "#b3261e"
 WIDTH, HEIGHT = 76, 53  # of the window, in text sizes
 NARROWEST, LOWEST = 60, 38
 SMALLEST_TEXT = 10
 
 # name: (size, weight)
-FONTS = {"small": (0.88, "normal"), "bold": (1.0, "bold"), "heading": (1.2, "bold")}
+FONTS = {
+    "small": (0.88, "normal"),
+    "bold": (1.0, "bold"),
+    "heading": (1.2, "bold"),
+    "sum": (0.93, "normal"),
+    "code": (0.85, "normal"),
+}
 STANDARD_FONTS = ("Default", "Text", "Menu", "Heading", "Caption", "Icon", "Tooltip", "Fixed")
 
 
@@ -23,6 +29,7 @@ class Theme:
         self.root = root
         self.family = font.nametofont("TkDefaultFont").actual("family")
         self._fonts = {name: font.Font(root, name=name, family=self.family) for name in FONTS}
+        self._fonts["code"].configure(family=font.nametofont("TkFixedFont").actual("family"))
         self.style = ttk.Style(root)
         if platform.system(root) == "x11":  # elsewhere the native look is the right one
             self._paint()
@@ -42,7 +49,15 @@ class Theme:
             self._fonts[name].configure(size=-round(size * scale))
             self._fonts[name]["weight"] = weight
         self.style.configure("TButton", padding=(self.em(0.3), self.em(0.3)))
-        self.style.configure("TNotebook.Tab", padding=(self.em(0.8), self.em(0.25)))
+        self.style.configure(
+            "TMenubutton", padding=(self.em(0.3), self.em(0.3)), arrowsize=size // 3
+        )
+        self.style.configure("Start.TButton", font="bold")
+        self.style.configure("Small.TButton", font="small", padding=(self.em(0.3), self.em(0.1)))
+        self.style.configure("View.Toolbutton", font="small", padding=(self.em(0.4), self.em(0.2)))
+        self.style.configure("TCheckbutton", indicatorsize=self.em(0.9))
+        self.style.configure("TScale", sliderlength=self.em(1.2), arrowsize=size)
+        self.style.configure("TNotebook.Tab", padding=(self.em(0.6), self.em(0.25)))
         self.style.map("TNotebook.Tab", padding=[])
         self.style.configure("Toolbutton", padding=self.em(0.3))
         for widget in ("TCombobox", "TScrollbar"):
@@ -63,6 +78,14 @@ class Theme:
         style.map(
             "TButton", background=[("disabled", PANEL), ("pressed", PRESSED), ("active", "#eaf0fc")]
         )
+        style.configure("TMenubutton", background=PAPER, lightcolor=PAPER, darkcolor=PAPER)
+        style.configure(
+            "Start.TButton", background=ROBOT, foreground=PAPER, lightcolor=ROBOT, darkcolor=ROBOT
+        )
+        style.map("Start.TButton", background=[("active", "#0b4fd6")])
+        style.configure("TScale", background=ROBOT, gripcount=0, lightcolor=ROBOT, darkcolor=ROBOT)
+        style.map("TScale", background=[("active", ROBOT)])
+        style.configure("View.Toolbutton", background=PAPER, relief="raised")
         style.map("Toolbutton", background=[("selected", PRESSED), ("active", "#e6ebf3")])
         style.configure("TNotebook.Tab", background="#e2e6ec")
         style.map("TNotebook.Tab", background=[("selected", PAPER)])

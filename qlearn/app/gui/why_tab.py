@@ -2,49 +2,73 @@
 
 from __future__ import annotations
 
-import re
+import tkinter as tk
+from collections.abc import Callable
+from tkinter import ttk
 
 from qlearn.app.analysis.explain import Explanation
 from qlearn.app.gui.theme import Theme
 from qlearn.app.gui.widgets import Page, paragraphs
 from qlearn.app.loading.faults import LearnerFault
+from qlearn.app.pictures.colours import INK, PAPER, TERMS
+from qlearn.app.text import short
 
-BAR = 18  # blocks, for a chance of 1
+BAR = 14  # blocks, for a chance of 1
 
 
-class WhyTab(Page):
+class WhyTab(ttk.Frame):
+    def __init__(self, parent: tk.Misc, on_try: Callable[[], object]) -> None:
+        super().__init__(parent)
+        # The result stands above the part that scrolls, so that it is always in view.
+        self.result = tk.Frame(self, background=PAPER, padx="6p", pady="3p")
+        self.name, self.change = (
+            tk.Label(self.result, font="bold", foreground=INK, background=colour, padx="2p")
+            for colour in (PAPER, TERMS["old"])
+        )
+        self.change.pack(side="right")
+        self.name.pack(side="left")
+        self.try_button = ttk.Button(self, text="Steer it yourself in a tiny world", command=on_try)
+        self.page = Page(self)
+        self.page.grid(row=1, sticky="nsew")
+        self.rowconfigure(1, weight=1)
+        self.columnconfigure(0, weight=1)
+        self.page.text.tag_configure("sum", wrap="none", font="sum", spacing1=0, spacing3="1p")
+        for term, colour in TERMS.items():
+            self.page.text.tag_configure(term, background=colour)
+
     def fit(self, theme: Theme) -> None:
-        self.text.configure(tabs=(theme.em(7.5), "right", theme.em(8.2), "left"))
+        self.page.text.tag_configure("chance", tabs=(theme.em(7.5), "right", theme.em(8.2), "left"))
 
-    def show_story(self, story: Explanation | list[str]) -> None:
+    def _arrange(self, has_result: bool, has_offer: bool) -> None:
+        for row, widget, wanted in ((0, self.result, has_result), (2, self.try_button, has_offer)):
+            if wanted != bool(widget.winfo_manager()):
+                widget.grid(row=row, sticky="ew") if wanted else widget.grid_remove()
+
+    def show_story(self, story: Explanation | list[str], offers_to_steer: bool) -> None:
+        self._arrange(isinstance(story, Explanation), offers_to_steer)
         if not isinstance(story, Explanation):
-            self.show([(story[0] + "\n", "heading"), *paragraphs(story[1:])])
+            self.page.show([(story[0] + "\n", "heading"), *paragraphs(story[1:])])
             return
-        passage = [(story.heading + "\n", "heading")]
+        self.name.configure(text=story.name)
+        self.change.configure(text=f"{short(story.old)} → {short(story.new)}")
+        passage = [(f"{story.heading}. ", "bold"), (story.move + "\n", ""), ("\n", "gap")]
+        for pieces in story.sums:
+            passage += [*((words, f"sum {term}") for words, term in pieces), ("\n", "sum")]
+        passage += [
+            piece for remark in story.remarks for piece in (("\n", "gap"), (remark + "\n", ""))
+        ]
         if story.chances:
-            passage.append(("The chance of each move:\n", "faded"))
+            passage += [("\n", "gap"), ("The chance that each move had:\n", "faded sum")]
         for name, chance in story.chances.items():
-            passage += [
-                (f"{name}\t{chance:.1%}\t", ""),
-                ("█" * round(round(chance, 3) * BAR) + "\n", "bar"),
-            ]
-        passage += [("\n", "gap"), (story.move + "\n", ""), ("\n", "gap")]
-        passage += [(_laid_out(story.update[0]) + "\n", "bold item"), *paragraphs(story.update[1:])]
-        self.show(passage)
+            bar = "█" * round(round(chance, 3) * BAR)
+            passage += [(f"{name}\t{chance:.1%}\t", "sum chance"), (bar + "\n", "sum bar")]
+        self.page.show([*passage[:-1], (passage[-1][0].rstrip("\n"), passage[-1][1])])
 
     def show_fault(self, fault: LearnerFault) -> None:
+        self._arrange(has_result=False, has_offer=False)
         passage = [((fault.place or "The learner") + "\n", "heading alarm")]
         passage += [(fault.problem[:1].upper() + fault.problem[1:] + "\n", "bold"), ("\n", "gap")]
         if fault.code:
             passage += [(fault.code + "\n", "block"), ("\n", "gap")]
         advice = "Your map is kept. Mend the file and save it, and qgrid carries on."
-        self.show([*passage, *paragraphs([fault.inputs, advice])])
-
-
-def _laid_out(update: str) -> str:
-    """A formula gets a line for each of its parts, and a short max(...) is kept in one piece."""
-    name, equals, rest = update.partition(" = ")
-    rest = re.sub(
-        r"max\([^)]{,30}\)( - \S+)?", lambda m: m[0].replace(" ", "\u00a0"), equals + rest
-    )
-    return name + rest.replace(" = ", "\n  = ")
+        self.page.show([*passage, *paragraphs([fault.inputs, advice])])

@@ -14,19 +14,19 @@ from qlearn.app.pictures.colours import FADED, INK, PAPER, ROBOT
 Passage = Sequence[tuple[str, str]]  # pieces of text, each with its style
 
 
-class Page(ttk.Frame):
+class Page(tk.Frame):
     """Text to read and copy, with a scroll bar when it needs one."""
 
-    def __init__(self, parent: tk.Misc, height: int = 1, wrap: bool = True) -> None:
-        super().__init__(parent)
+    def __init__(self, parent: tk.Misc, height: int = 1) -> None:
+        super().__init__(parent, background=PAPER)
         self.text = text = tk.Text(self, width=1, height=height, font="TkDefaultFont")
         text.configure(background=PAPER, foreground=INK, relief="flat", highlightthickness=0)
         text.configure(selectbackground=PRESSED, selectforeground=INK, takefocus=True)
         text.configure(padx="6p", pady="4p", spacing1="1p", spacing3="1p", state="disabled")
-        text.configure(wrap="word" if wrap else "none")
+        text.configure(wrap="word")
         self.bar = ttk.Scrollbar(self, command=text.yview)
         text.configure(yscrollcommand=self._scrolled)
-        text.pack(side="left", fill="both", expand=True)
+        text.pack(side="left", fill="both", expand=True, padx=(0, "5p"))
         text.tag_configure("heading", font="heading", spacing3="3p")
         text.tag_configure("bold", font="bold")
         text.tag_configure("faded", foreground=FADED)
@@ -58,13 +58,13 @@ class Page(ttk.Frame):
 
     def show(self, passage: Passage) -> None:
         if passage != self.passage:
-            self.passage, top = passage, self.text.yview()[0]
+            self.passage, top = passage, self.text.index("@0,0")
             self.text.configure(state="normal")
             self.text.delete("1.0", "end")
-            for words, style in passage:
-                self.text.insert("end", words, style.split())
+            if passage:
+                self.text.insert("end", *(part for piece in passage for part in piece))
             self.text.configure(state="disabled")
-            self.text.yview_moveto(top)
+            self.text.yview(top)
 
     def get(self) -> str:
         return "".join(words for words, _ in self.passage)
@@ -99,7 +99,9 @@ class Scrolled(ttk.Frame):
     def follow_wheel(self) -> None:
         """Call this once the inside is filled. It also scrolls back to the top."""
         self.canvas.yview_moveto(0)
-        for widget in (self.canvas, self.inside, *self.inside.winfo_children()):
+        widgets: list[tk.Misc] = [self.canvas]
+        for widget in widgets:  # the list grows as we go
+            widgets += widget.winfo_children()
             for sequence in platform.wheel(self):
                 widget.bind(sequence, partial(self._wheel, sequence))
 
@@ -109,9 +111,44 @@ class Scrolled(ttk.Frame):
 
     def reveal(self, widget: tk.Misc) -> None:
         top, room = self.canvas.canvasy(0), self.canvas.winfo_height()
-        y, height = widget.winfo_y(), widget.winfo_height()
+        y, height = widget.winfo_rooty() - self.inside.winfo_rooty(), widget.winfo_height()
         wanted = max(min(top, y), y + height - room)
         self.canvas.yview_moveto(wanted / max(self.inside.winfo_height(), 1))
+
+
+def wrapping_label(parent: tk.Misc) -> ttk.Label:
+    label = ttk.Label(parent, font="small", width=1)
+    label.bind("<Configure>", lambda event: label.configure(wraplength=event.width))
+    return label
+
+
+def tooltip(widget: tk.Widget, words: str) -> None:
+    """A label laid over the window, rather than a window of its own that could be left behind."""
+    window = widget.winfo_toplevel()
+    timers: list[str] = []
+    shown: list[tk.Label] = []
+
+    def show() -> None:
+        tip = tk.Label(window, text=words, font="small", background=INK, foreground=PAPER)
+        tip.configure(wraplength="220p", justify="left", padx="4p", pady="2p")
+        x, y = (
+            widget.winfo_rootx() - window.winfo_rootx(),
+            widget.winfo_rooty() - window.winfo_rooty(),
+        )
+        is_low = y > window.winfo_height() / 2
+        y += -tip.winfo_reqheight() - 3 if is_low else widget.winfo_height() + 3
+        tip.place(x=min(x, window.winfo_width() - tip.winfo_reqwidth() - 3), y=y)
+        shown.append(tip)
+
+    def hide(event: object) -> None:
+        while timers:
+            window.after_cancel(timers.pop())
+        while shown:
+            shown.pop().destroy()
+
+    widget.bind("<Enter>", lambda event: timers.append(window.after(600, show)), add=True)
+    for sequence in ("<Leave>", "<Button>", "<Destroy>"):
+        widget.bind(sequence, hide, add=True)
 
 
 def choice_box(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
@@ -15,7 +16,10 @@ from qlearn.app.gui.screen import Screen
 from qlearn.app.gui.theme import Theme
 from qlearn.app.loading import watchdog
 from qlearn.app.loading.source import is_code_running
+from qlearn.app.session.printed import Printed
 from qlearn.app.session.session import Session
+
+CLICKED = (ttk.Button, ttk.Radiobutton, ttk.Checkbutton, ttk.Notebook, tk.Scale)
 
 
 class Window:
@@ -23,8 +27,11 @@ class Window:
         self.root, self.session = root, session
         self.theme = Theme(root)
         self.pacer = Pacer(root, session, lambda: self.screen.plan_frame())
-        self.screen: Screen = Screen(self.theme, session, self.act, self.pacer.redraw)
         self.files = FileActions(self.theme, session, self.act)
+        self.printed = sys.stdout = Printed(sys.stdout)
+        self.screen: Screen = Screen(
+            self.theme, session, self.files, self.printed, self.pacer.redraw
+        )
         self.menu = MenuBar(root, all_menus(session, self.screen, self.files, self.quit), self.act)
         Keyboard(root, self.screen, self.menu.shortcuts)
 
@@ -47,7 +54,7 @@ class Window:
 
     def _clicked(self, event: tk.Event[tk.Misc]) -> None:
         """After a click on a button or a tab, the keys belong to the grid again."""
-        if isinstance(event.widget, (ttk.Button, ttk.Radiobutton, ttk.Notebook, tk.Scale)):
+        if isinstance(event.widget, CLICKED):
             self.screen.board.focus_set()
 
     def quit(self) -> None:
@@ -56,6 +63,7 @@ class Window:
 
     def close(self) -> None:
         watchdog.on_waiting.clear()
+        sys.stdout = self.printed.terminal
         self.pacer.stop()
         self.session.close()
         self.root.destroy()

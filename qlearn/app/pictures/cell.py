@@ -10,8 +10,9 @@ from qlearn.world import DIRECTIONS, Direction
 
 # Arrows that point along the first coordinate, in cell widths from the centre.
 WHOLE_ARROW = ((-0.24, 0.03), (0.03, 0.03), (0.03, 0.14), (0.27, 0.0))
-CORNER_ARROW = ((-0.03, 0.03), (0.27, 0.03), (0.27, 0.12), (0.46, 0.0))
-HALF_ARROW = ((-0.03, 0.03), (0.17, 0.03), (0.17, 0.12), (0.36, 0.0))
+# These stand apart, so that two of them cannot be read as one arrow round a corner.
+TIED_ARROW = ((0.12, 0.03), (0.25, 0.03), (0.25, 0.13), (0.45, 0.0))
+PUDDLES = ((0.2, 0.8, 0.12), (0.8, 0.7, 0.11), (0.16, 0.48, 0.07), (0.82, 0.36, 0.08))
 
 
 def has_room_for_numbers(size: float, font: float) -> bool:
@@ -20,7 +21,7 @@ def has_room_for_numbers(size: float, font: float) -> bool:
 
 def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> list[Shape]:
     """`x`, `y` is the top left corner, and `font` the size of ordinary text."""
-    kind, value = look.cell
+    kind = look.cell.kind
     corners = (x, y, x + size, y + size)
     centre_x, centre_y = x + size / 2, y + size / 2
     small = min(font * 1.15, max(size * 0.2, font * 0.7))
@@ -30,13 +31,23 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
     shapes = _wedges(look, x, y, size, font)
     shapes.append(Shape("rectangle", corners, look.fill, colours.RULE))
     if kind == "reward":
-        return [*shapes, _filling(signed(value, 5), centre_x, centre_y, size, font)]
+        return _ending(look, x, y, size, font)
     if kind == "cliff":
         teeth = [(x + size * n / 6, y + size * (0.24 if n % 2 else 0.08)) for n in range(7)]
         shapes.append(Shape("line", flat(teeth), "#d8c3a5", width=max(1, size / 28)))
         label = signed(look.number or 0.0, 5)
         return [*shapes, _filling(label, centre_x, y + size * 0.6, size * 0.9, font * 0.7)]
 
+    if look.is_icy:
+        reach = min(0.4 * size, max(0.16 * size, 0.55 * font))
+        for start, length in ((0.0, reach), (0.6 * reach, 0.55 * reach)):
+            left, bottom = x + 0.06 * size + start, y + 0.94 * size
+            glint = (left, bottom, left + length, bottom - length)
+            shapes.append(Shape("line", glint, colours.GLINT, width=max(1, size / 50)))
+    if kind == "mud":
+        for across, down, radius in PUDDLES:
+            box = (across - radius, down - radius / 2, across + radius, down + radius / 2)
+            shapes.append(Shape("oval", _scaled(box, x, y, size), colours.paler(colours.MUD, 0.6)))
     if kind != "floor" or look.jump is not None:
         shapes += _frame_and_label(look, x, y, size, small)
     for gust in range(min(look.wind, 4)):
@@ -56,6 +67,29 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
     if look.number is not None:
         shapes.append(text(centre_x, y + size * 0.83, fit(look.number, 7), small))
     return shapes
+
+
+def _scaled(points: tuple[float, ...], x: float, y: float, size: float) -> tuple[float, ...]:
+    """From cell widths to pixels."""
+    return tuple((y if at % 2 else x) + size * point for at, point in enumerate(points))
+
+
+def _ending(look: Look, x: float, y: float, size: float, font: float) -> list[Shape]:
+    corners, value, centre_x = (x, y, x + size, y + size), look.cell.value, x + size / 2
+    if value == 0 and look.fill != colours.GAIN:
+        return [
+            Shape("rectangle", corners, colours.ICE, colours.RULE),
+            Shape("oval", _scaled((0.1, 0.16, 0.9, 0.84), x, y, size), colours.DEEP),
+            *[_filling("hole", centre_x, y + size / 2, size * 0.6, font)] * (size > 3 * font),
+        ]
+    square = Shape("rectangle", corners, look.fill, colours.RULE)
+    if look.fill == colours.GAIN and value <= 0:  # its number alone would look like a danger
+        return [
+            square,
+            _filling("goal", centre_x, y + size * 0.36, size, font * 0.7),
+            _filling(signed(value, 5), centre_x, y + size * 0.72, size * 0.6, font * 0.5),
+        ]
+    return [square, _filling(signed(value, 5), centre_x, y + size / 2, size, font)]
 
 
 def _filling(words: str, x: float, y: float, size: float, font: float) -> Shape:
@@ -87,13 +121,7 @@ def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) 
 def _arrows(
     moves: tuple[Direction, ...], x: float, y: float, size: float, colour: str
 ) -> list[Shape]:
-    outline = WHOLE_ARROW if len(moves) == 1 else HALF_ARROW
-    if (
-        len(moves) == 2 and moves[0][0] + moves[1][0]
-    ):  # two ties at a right angle start from a corner
-        outline = CORNER_ARROW
-        y -= 0.16 * size * (moves[0][0] + moves[1][0])
-        x -= 0.16 * size * (moves[0][1] + moves[1][1])
+    outline = WHOLE_ARROW if len(moves) == 1 else TIED_ARROW
     return [Shape("polygon", _arrow(outline, move, x, y, size), colour) for move in moves]
 
 

@@ -110,6 +110,8 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
             outline = [axes.at(x, y) for x, y, _ in trace.band]
             outline += [axes.at(x, y) for x, _, y in reversed(trace.band)]
             shapes.append(Shape("polygon", flat(outline), _colour(number), faint=True))
+    # Tk cannot see through a band, so the edges of all are drawn over them.
+    shapes += [Shape("line", band.points, colours.paler(band.colour, 0.45)) for band in shapes]
     for y in y_ticks:
         at = axes.at(0, y)[1]
         shapes.append(Shape("line", (left, at, axes.right, at), colours.RULE))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import atan2, cos, sin
 from typing import NamedTuple
 
 from qlearn.app.pictures.colours import INK
@@ -23,6 +24,37 @@ class Shape(NamedTuple):
     bold: bool = False
     upright: bool = False  # text that reads from bottom to top
     faint: bool = False  # see-through, where the medium can do that
+
+
+class Layout(NamedTuple):
+    rows: int
+    columns: int
+    left: int
+    top: int
+    size: int  # of a cell
+    font: int
+    width: int  # of the whole picture
+
+    def corner(self, state: int) -> tuple[int, int]:
+        row, column = divmod(state, self.columns)
+        return self.left + column * self.size, self.top + row * self.size
+
+    def centre(self, state: int) -> tuple[float, float]:
+        x, y = self.corner(state)
+        return x + self.size / 2, y + self.size / 2
+
+    def state_at(self, x: int, y: int) -> int | None:
+        row, column = (y - self.top) // self.size, (x - self.left) // self.size
+        inside = 0 <= row < self.rows and 0 <= column < self.columns
+        return row * self.columns + column if inside else None
+
+    @property
+    def right(self) -> int:
+        return self.left + self.columns * self.size
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.rows * self.size
 
 
 class Picture(NamedTuple):
@@ -55,3 +87,24 @@ def cut_to(words: str, size: float, width: float) -> str:
 
 def flat(points: Iterable[tuple[float, float]]) -> tuple[float, ...]:
     return tuple(coordinate for point in points for coordinate in point)
+
+
+def pointer(
+    path: list[tuple[float, float]],
+    colour: str,
+    width: float,
+    dash: tuple[int, ...] = (),
+    gap: float = 0,
+) -> list[Shape]:
+    """A line with an arrowhead, which stops `gap` short of the path's end."""
+    (from_x, from_y), (x, y) = path[-2:]
+    angle, length = atan2(y - from_y, x - from_x), 2 * width + 4
+
+    def back(distance: float, turn: float = 0) -> tuple[float, float]:
+        return x - distance * cos(angle + turn), y - distance * sin(angle + turn)
+
+    x, y = back(gap)
+    return [
+        Shape("line", flat([*path[:-1], back(length / 2)]), colour, width=width, dash=dash),
+        Shape("polygon", flat([(x, y), back(length, -0.5), back(length, 0.5)]), colour, colour),
+    ]

@@ -42,7 +42,7 @@ def _element(shape: Shape) -> str:
         return f'<{tag} points="{points}" {paint}/>'
     left, top, right, bottom = shape.points
     width, height = right - left, bottom - top
-    corners = f' rx="{width / 2:g}"' if shape.kind == "oval" else ""
+    corners = f' rx="{width / 2:g}" ry="{height / 2:g}"' if shape.kind == "oval" else ""
     return (
         f'<rect x="{left:g}" y="{top:g}" width="{width:g}" height="{height:g}"{corners} {paint}/>'
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from qlearn.app.analysis.exact import Solution
@@ -12,7 +12,7 @@ from qlearn.app.analysis.progress import is_right
 from qlearn.app.loading.table import Table, best_moves, greedy_move
 from qlearn.app.pictures import colours
 from qlearn.app.pictures.colours import Tint
-from qlearn.app.worlds import route
+from qlearn.app.worlds import is_goal, route
 from qlearn.world import DIRECTIONS, STANDABLE, Cell, Direction, World
 
 
@@ -29,6 +29,7 @@ class Scene:
 
 
 class View(NamedTuple):
+    label: str  # on its button
     title: str
     legend: str  # what the tint stands for
     numbers: Callable[[Scene, slice], Sequence[float]]
@@ -55,12 +56,14 @@ def _nothing(scene: Scene, cells: slice) -> Sequence[float]:
 
 
 VIEWS = {
-    "values": View("Values and arrows", "Best Q", _learned),
-    "q": View("Four Q values", "Q", _learned),
-    "visits": View("Visits", "Visits", lambda scene, cells: scene.visits[cells], colours.STEEL),
-    "error": View("Error against the exact answer", "Error", _error, colours.VIOLET, True),
-    "exact": View("The exact answer", "True value", _exact, needs_answer=True),
-    "plain": View("Plain", "", _nothing),
+    "values": View("Values", "Values and arrows", "Best Q", _learned),
+    "q": View("Four Q", "Four Q values", "Q", _learned),
+    "visits": View(
+        "Visits", "Visits", "Visits", lambda scene, cells: scene.visits[cells], colours.STEEL
+    ),
+    "error": View("Error", "Error against the exact answer", "Error", _error, colours.VIOLET, True),
+    "exact": View("Exact", "The exact answer", "True value", _exact, needs_answer=True),
+    "plain": View("Plain", "Plain", "", _nothing),
 }
 
 
@@ -77,14 +80,17 @@ class Look(NamedTuple):
     wind: int = 0
     jump: float | None = None  # what it pays
     too_far: bool = False
+    is_icy: bool = False
 
 
-def own_colour(cell: Cell) -> str | None:
+def own_colour(world: World, cell: Cell) -> str | None:
     """The colour of a cell that is never tinted."""
     if cell.kind in STANDABLE:
         return None
     if cell.kind == "reward":
-        return colours.reward_colour(cell.value)
+        return (
+            colours.GAIN if is_goal(world, cell) else colours.LOSS if cell.value else colours.DEEP
+        )
     return colours.WALL if cell.kind == "wall" else colours.CLIFF
 
 
@@ -95,6 +101,8 @@ class Shading:
         self.scene, self.view = scene, view
         self.numbers: list[float] = []
         self.low = self.high = 0.0
+        self.sizes: list[float] = []
+        self.own_colour = cache(partial(own_colour, scene.world))
 
     @classmethod
     def whole(cls, scene: Scene, view: str) -> Shading:
@@ -105,24 +113,25 @@ class Shading:
     def read(self, cells: slice) -> None:
         numbers = VIEWS[self.view].numbers(self.scene, cells)
         self.numbers += numbers
-        lows = map(min, self.scene.q[cells]) if self.view == "q" else numbers
-        self.low, self.high = min(self.low, min(lows)), max(self.high, max(numbers))
+        shown = [*numbers, *map(min, self.scene.q[cells])] if self.view == "q" else numbers
+        self.low, self.high = min(self.low, min(shown)), max(self.high, max(shown))
+        self.sizes += map(abs, filter(None, shown))
 
     @cached_property
     def tint(self) -> Tint:
-        return Tint(self.low, self.high, VIEWS[self.view].colour)
+        return Tint(self.low, self.high, VIEWS[self.view].colour, self.sizes)
 
     def fills(self, cells: slice) -> list[str]:
         tints = self.tint.colour_all(self.numbers[cells])
         return [
-            tint if cell.kind == "floor" else own_colour(cell) or tint
+            tint if cell.kind == "floor" else self.own_colour(cell) or tint
             for cell, tint in zip(self.scene.world.cells[cells], tints)
         ]
 
     def look(self, state: int, with_numbers: bool) -> Look:
         scene, world = self.scene, self.scene.world
         cell = world.cells[state]
-        if colour := own_colour(cell):
+        if colour := self.own_colour(cell):
             pays = world.settings.cliff_reward if cell.kind == "cliff" else None
             return Look(cell, colour, number=pays)
 
@@ -135,7 +144,7 @@ class Shading:
 
         blank = self.view == "plain" or (VIEWS[self.view].needs_answer and not scene.solution)
         number = self.numbers[state] if with_numbers and not blank else None
-        names = world.actions
+        names, is_icy = world.actions, world.settings.slip > 0
         moves = () if blank or self.view == "visits" else self._best(state)
         optimal = scene.solution.best[state] if scene.solution else ()
         wrong = (
@@ -146,7 +155,7 @@ class Shading:
         too_far = self.view == "exact" and not blank and not optimal
         fill = self.tint.colour(self.numbers[state])
         arrows = tuple(DIRECTIONS[names[move]] for move in moves if len(moves) < len(names))
-        return Look(cell, fill, arrows, wrong, number, (), (), wind, jump, too_far)
+        return Look(cell, fill, arrows, wrong, number, (), (), wind, jump, too_far, is_icy)
 
     def _source(self) -> Solution | None:
         return self.scene.solution if self.view == "exact" else self.scene.planned

@@ -2,47 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
 from qlearn.app.analysis.answers import Answer
 from qlearn.app.analysis.drive import Drive, drive_greedily
-from qlearn.app.analysis.exact import Solution
-from qlearn.app.analysis.explain import Explanation, explain
-from qlearn.app.analysis.history import History
-from qlearn.app.analysis.iteration import Method, Stage, advance, as_watched
-from qlearn.app.analysis.progress import optimal_cells, share_line
+from qlearn.app.analysis.explain import Explanation, direction_taken, explain
+from qlearn.app.analysis.history import History, Lesson
+from qlearn.app.analysis.progress import optimal_cells
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.table import Row
 from qlearn.app.loading.workers import Pool
+from qlearn.app.pictures.move import Move
 from qlearn.app.pictures.views import Scene
 from qlearn.app.session.analyst import Analyst
-from qlearn.app.text import short
-from qlearn.solver import largest_change
-from qlearn.world import World
+from qlearn.world import DIRECTIONS, World
 
 SCORED_CELLS = 2000  # in a larger world, scoring is left to the analyst
 DRIVEN_EPISODES = 100
-SWEEPING_TIME = 0.1  # seconds between two pictures of a planner at full speed
+MOST_HURRIED = 100  # moves in a row
+TRAIL = 10  # cells
+WHAT_Q_IS = (
+    "Q is the robot's guess at the reward to come, for each move in each cell.",
+    "Every Q starts at 0. Each move mends one of them, from what it paid and where it led.",
+    "Colour shows a cell's best Q, and the arrow its best move. Press Start to see them spread.",
+)
 
 
 class Spot(NamedTuple):
     """The moment on show."""
 
     world: World
-    robot: int
-    changed: tuple[int, int] | None = None  # the state and action just updated
-    shows_robot: bool = True
+    centre: int  # of the inset
+    has_robot: bool = True  # there
+    move: Move | None = None
+    cell_terms: Mapping[int, str] = {}  # where the terms of the arithmetic came from
+    q_terms: Mapping[tuple[int, int], str] = {}  # the same, by state and action
 
 
 class Activity(Protocol):
     @property
     def finished(self) -> bool: ...
 
+    @property
+    def can_go_back(self) -> bool: ...
+
     def advance(self, most: float, watched: bool, seconds: float) -> int:
         """Make some steps, for about so many seconds at most; return how many."""
+
+    def back(self) -> None: ...
+
+    def forward(self) -> bool:
+        """Undo one `back`, if there is one to undo."""
 
     def spot(self) -> Spot: ...
 
@@ -86,36 +98,88 @@ class Learning:
     def __init__(self, run: Run, analyst: Analyst) -> None:
         self.run, self.analyst = run, analyst
         self.history = History(run)
+        self.is_tracing = False
+        # The moves that are not awaited are passed over, and do not count as steps made.
+        self.awaits: Callable[[Lesson], bool] | None = None
+        self.passed_over = 0  # since the last that was awaited
+        self._unchanged = 0  # moves in a row
 
     def advance(self, most: float, watched: bool, seconds: float) -> int:
-        run, deadline = self.run, perf_counter() + seconds
+        run, deadline, made = self.run, perf_counter() + seconds, 0
         self.history.to_newest()
-        first = run.steps
-        while (left := int(min(first + most - run.steps, 10**9))) and seconds > 0:
+        while made < most and seconds > 0:
             self.analyst.follow(run)
-            answer = self.analyst.answer
+            answer, before, left = self.analyst.answer, run.steps, int(min(most - made, 10**9))
             if watched:
-                self.history.step()
+                made += self.step()
             elif answer and answer.judged and len(run.now.cells) <= SCORED_CELLS:
                 train_and_score(run, answer, left, None, seconds)
             else:
                 run.train(left, seconds=seconds)
+            made += 0 if watched else run.steps - before
             seconds = deadline - perf_counter()
         run.curve.trim()
-        return run.steps - first
+        return made
+
+    def step(self, steer: int | None = None) -> bool:
+        """Make one recorded move. Is it one to stop at?"""
+        lesson = self.history.step(steer, self.is_tracing)
+        self._unchanged = 0 if lesson.changed_q else self._unchanged + 1
+        is_awaited = self.awaits is None or self.awaits(lesson)
+        self.passed_over = 0 if is_awaited else self.passed_over + 1
+        return is_awaited
+
+    def is_worth_seeing(self, lesson: Lesson) -> bool:
+        """For Hurry. Once nothing is changing, the walk itself is what there is to see."""
+        has_learned = self._unchanged > MOST_HURRIED and lesson.before != self.run.blank_row
+        return lesson.changed_q or has_learned or self.passed_over >= MOST_HURRIED
+
+    @property
+    def can_go_back(self) -> bool:
+        return self.history.can_go_back
+
+    def back(self) -> None:
+        self.history.back()
+
+    def forward(self) -> bool:
+        was_behind = self.history.behind > 0
+        self.history.forward()
+        return was_behind
+
+    @property
+    def lesson(self) -> Lesson | None:
+        moment = self.history.moment
+        return moment.lesson if moment else None
 
     def spot(self) -> Spot:
-        moment = self.history.moment
-        if moment is None:
-            return Spot(self.run.now, self.run.state)
-        lesson = moment.lesson
-        return Spot(moment.world, moment.robot, (lesson.state, lesson.action) if lesson else None)
+        moment, lesson = self.history.moment, self.lesson
+        if moment is None or lesson is None:
+            return (
+                Spot(moment.world, moment.robot) if moment else Spot(self.run.now, self.run.state)
+            )
+        world, went = lesson.world, direction_taken(lesson)
+        move = Move(
+            lesson.state,
+            world.move(lesson.state, went)[0],
+            moment.robot,
+            DIRECTIONS[world.actions[lesson.action]],
+            went,
+            world.travel(lesson.state, went)[1] and lesson.state not in world.jumps,
+            lesson.reward,
+            lesson.ended,
+            self.history.trail(TRAIL),
+        )
+        ahead = explain(lesson, "", self.analyst.habits).moves_ahead
+        cell_terms = {**({lesson.next_state: "ahead"} if ahead else {}), lesson.state: "old"}
+        q_terms = {(lesson.next_state, action): "ahead" for action in ahead}
+        q_terms[lesson.state, lesson.action] = "old"
+        return Spot(moment.world, move.landing, True, move, cell_terms, q_terms)
 
     def scene(self) -> Scene:
-        spot, history = self.spot(), self.history
-        if history.behind:
-            return Scene(spot.world, history.q, history.visits, robot=spot.robot)
-        return Scene(spot.world, LiveTable(self.run), self.run.visits, robot=spot.robot)
+        run, history = self.run, self.history
+        if (moment := history.moment) and history.behind:
+            return Scene(moment.world, history.q, history.visits, robot=moment.robot)
+        return Scene(run.now, LiveTable(run), run.visits, robot=run.state)
 
     def counter(self) -> str:
         moment = self.history.moment
@@ -124,90 +188,19 @@ class Learning:
         return f"Step {self.run.steps:,}   Episode {self.run.episodes + 1:,}"
 
     def story(self) -> Explanation | list[str]:
-        moment, world = self.history.moment, self.run.world
-        if moment and moment.lesson:
-            return explain(moment.lesson, self.run.code.path.name, self.analyst.rules)
-        if (moment or self.run).steps == 0:
-            invitation = "Press Start, or Step for one move. Each move's arithmetic appears here."
-            return [world.title or "A world of your own", world.about, invitation]
-        return [
-            f"Step {(moment or self.run).steps:,}",
-            "Press Step, or run at 100 steps a second or slower, to see each move's arithmetic.",
-        ]
-
-
-def plan_on(world: World, method: Method, stage: Stage, most: float) -> tuple[Stage, Solution]:
-    return show_stage(world, advance(world, method, stage, most, SWEEPING_TIME), method.unit)
-
-
-def show_stage(world: World, stage: Stage, unit: str) -> tuple[Stage, Solution]:
-    return stage, as_watched(world, stage, unit)
-
-
-class Planning:
-    """Everything on show comes from one Solution, so it is all of the same sweep."""
-
-    def __init__(self, world: World, robot: int, method: Method, pool: Pool, is_ours: bool) -> None:
-        self.world, self.robot, self.method, self.pool = world, robot, method, pool
-        self.is_ours = is_ours  # a student's sweeps are made here, where their debugger is
-        self.stage = Stage.first(world)
-        self.shown: Solution | None = None
-        self._coming: Future[tuple[Stage, Solution]] | None = None
-
-    @property
-    def finished(self) -> bool:
-        return self.stage.is_settled
-
-    def advance(self, most: float, watched: bool, seconds: float) -> int:
-        world, method, before = self.world, self.method, self.stage
-        if self._coming is None and not self.finished:
-            if self.is_ours:
-                self._coming = self.pool.submit(plan_on, world, method, before, most)
-            else:
-                stage = advance(world, method, before, most, seconds)
-                self._coming = self.pool.submit(show_stage, world, stage, method.unit)
-        elif self._coming and self._coming.done():
-            coming, self._coming = self._coming, None
-            stage, shown = coming.result()
-            if stage.count - before.count <= most:  # or else it was asked for before a pause
-                self.stage, self.shown = stage, shown
-        return self.stage.count - before.count
-
-    def spot(self) -> Spot:
-        return Spot(self.world, self.robot, shows_robot=False)
-
-    def scene(self) -> Scene:
-        size, zeros = len(self.world.cells), (0.0,) * len(self.world.actions)
-        q = self.shown.q if self.shown else [zeros] * size
-        return Scene(self.world, q, [0] * size, planned=self.shown)
-
-    def counter(self) -> str:
-        return f"{self.method.name}: {self.method.unit} {self.stage.count:,}"
-
-    def story(self) -> Explanation | list[str]:
-        lines = [self.counter(), self.method.about]
-        if self.finished:
-            lines.append("The values have settled.")
-        elif self.stage.count:
-            lines.append(f"The largest change was {short(self.stage.changes[-1])}.")
-        else:
-            lines.append(f"Every value starts at 0. Press Step for one {self.method.unit}.")
-        return [*lines, "To go back to the robot, choose Learner > Watch learning."]
-
-    def progress(self, answer: Answer) -> list[str]:
-        if answer.solution is None:
-            return [f"No exact answer. {answer.unbounded}"]
-        lines = [f"{self.counter()}."]
-        if shown := self.shown:
-            optimal = answer.solution.best
-            right = sum(set(shown.best[state]) <= set(optimal[state]) for state in answer.judged)
-            lines.append(share_line(right, len(answer.judged)))
-        gap = largest_change(self.stage.values, answer.solution.values)
-        return [*lines, f"Largest difference from the exact answer: {short(gap, 2)}."]
+        steps, world = (self.history.moment or self.run).steps, self.run.world
+        if lesson := self.lesson:
+            return explain(lesson, self.run.code.path.name, self.analyst.habits)
+        if steps == 0:
+            return ["What is Q?", *WHAT_Q_IS, f"{world.title}. {world.about}" * bool(world.about)]
+        hint = "Press Step, or run at 100 steps a second or slower, to see each move's arithmetic."
+        return [f"Step {steps:,}", hint]
 
 
 class TestDrive:
     """Shows the first episode of a test drive, over the learning that it leaves untouched."""
+
+    can_go_back = False
 
     def __init__(self, learning: Learning, pool: Pool) -> None:
         run = learning.run
@@ -227,6 +220,12 @@ class TestDrive:
             self.result = self._coming.result()
             self.path = self.result.first_path
         return int(bool(self.result))
+
+    def back(self) -> None:
+        pass
+
+    def forward(self) -> bool:
+        return False
 
     def spot(self) -> Spot:
         return Spot(self.world, self.path[min(self.position, len(self.path) - 1)])

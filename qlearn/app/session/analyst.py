@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from qlearn.app.analysis.answers import Answer, Recent, answer_to, cache_key
 from qlearn.app.analysis.diagnose import Diagnosis, assess
 from qlearn.app.analysis.evidence import Snapshot
-from qlearn.app.analysis.exploring import rules_followed
+from qlearn.app.analysis.explain import Habits
+from qlearn.app.analysis.habits import habits_of
 from qlearn.app.analysis.progress import Progress
 from qlearn.app.loading.learner_code import LearnerCode
 from qlearn.app.loading.run import Run
@@ -38,19 +39,19 @@ class Analyst:
         self.progress: Progress | None = None
         self.progress_at = 0  # the step that it describes
         self.diagnoses: list[Diagnosis] = []
-        self.rules: dict[str, str] = {}  # of exploring, that the learner is seen to follow
+        self.habits = Habits()
         self.problem = ""  # why nothing more can be said about this world
         self._run: Run | None = None
         self._world: World | None = None
         self._code: LearnerCode | None = None
-        self._has_rules = False
+        self._has_habits = False
         self._question: Question | None = None
         self._rest_until = 0.0
 
     def follow(self, run: Run) -> None:
         """Drop at once whatever is about other code, run or world: stale is worse than missing."""
         if run.code is not self._code:
-            self._code, self.rules, self._has_rules = run.code, {}, False
+            self._code, self.habits, self._has_habits = run.code, Habits(), False
         if run is not self._run or run.now is not self._world:
             self._run, self._world = run, run.now
             self.answer = self.answers.get(run.now)
@@ -58,7 +59,7 @@ class Analyst:
 
     def is_busy(self, run: Run, may_read: bool) -> bool:
         self.follow(run)
-        is_behind = self.progress is None or self.progress_at != run.steps or not self._has_rules
+        is_behind = self.progress is None or self.progress_at != run.steps or not self._has_habits
         return not self.problem and (self.answer is None or (may_read and is_behind))
 
     def work(self, run: Run, may_read: bool, is_running: bool) -> bool:
@@ -73,9 +74,9 @@ class Analyst:
             return has_news
         if self.answer is None:
             self._ask(partial(self._take_answer, run.now), answer_to, run.now)
-        elif not self._has_rules:
-            self._has_rules = True  # whatever comes of asking
-            self._ask(partial(self._take_rules, run.code), rules_followed, run.code.source.listing)
+        elif not self._has_habits:
+            self._has_habits = True  # whatever comes of asking
+            self._ask(partial(self._take_habits, run.code), habits_of, run.code.source.listing)
         elif began >= self._rest_until or not is_running:
             take = partial(self._take_assessment, run, run.now, run.steps)
             self._ask(take, assess, Snapshot.of(run))
@@ -98,7 +99,7 @@ class Analyst:
             is_slow = perf_counter() > question.asked_at + WORTH_FINISHING
             if is_slow and cache_key(question.world) != cache_key(world):
                 self.pool.close()
-                self._question, self._has_rules = None, bool(self.rules)
+                self._question, self._has_habits = None, any(self.habits)
             return False
         self._question = None
         try:
@@ -108,7 +109,9 @@ class Analyst:
         except InputError as problem:
             self.problem = str(problem)
         except WorkerDied:
-            if self.answer is None or self.rules:  # or else the learner did it, and may try again
+            if self.answer is None or any(
+                self.habits
+            ):  # or else the learner did it, and may try again
                 self.problem = "The process that works out the exact answer has stopped."
         return True
 
@@ -116,9 +119,9 @@ class Analyst:
         self.answers.put(world, answer)
         self.answer = self.answers.get(self._world or world)
 
-    def _take_rules(self, code: LearnerCode, rules: dict[str, str]) -> None:
+    def _take_habits(self, code: LearnerCode, habits: Habits) -> None:
         if code is self._code:
-            self.rules = rules
+            self.habits = habits
 
     def _take_assessment(
         self, run: Run, world: World, steps: int, found: tuple[Progress, list[Diagnosis]]

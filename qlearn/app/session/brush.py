@@ -11,7 +11,7 @@ TOOLS = {  # and what the left button does with each
     "wall": "draw walls",
     "reward": "place rewards of the value below",
     "start": "mark where episodes start",
-    "mud": "lay mud, which pays the value below each time it is entered",
+    "mud": "lay mud, which costs the value below to enter (or pays it, if it has a +)",
     "cliff": "draw cliffs",
     "erase": "erase",
 }
@@ -23,7 +23,10 @@ def paint_for(tool: str, under: Cell, reward_text: str, second_button: bool) -> 
         return Cell("reward", parse_reward(reward_text))
     if tool == "erase" or (tool == "wall" and under.kind == "reward"):
         return FLOOR
-    cell = Cell(tool, parse_reward(reward_text) if tool in ("reward", "mud") else 0.0)
+    value = parse_reward(reward_text) if tool in ("reward", "mud") else 0.0
+    if tool == "mud" and not reward_text.strip().startswith("+"):
+        value = -abs(value) + 0.0
+    cell = Cell(tool, value)
     return FLOOR if cell == under else cell
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
@@ -22,6 +22,7 @@ class CodeFile(Generic[Code]):
         self.path, self.source = path, Source(path)
         self.code: Code | None = None
         self.fault: LearnerFault | None = None
+        self.findings: Mapping[int, str] = {}  # of the checker, by line
         self._seen: dict[Path, bytes] = {}
         self._next_look = 0.0
         try:

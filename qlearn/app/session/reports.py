@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
+from qlearn.app.analysis.progress import GLOSSES
+from qlearn.app.loading.source import Source
+from qlearn.app.loading.tracing import LinesRun
 from qlearn.app.pictures.chart import Chart
 from qlearn.app.pictures.learning_curve import change_chart, learning_curve
-from qlearn.app.session.activities import Planning
+from qlearn.app.session.planning import Planning
 from qlearn.app.session.session import Session
 
 WORKING = "Working out the exact answer…"
@@ -50,9 +55,19 @@ def progress(session: Session, curve: str) -> tuple[Chart, list[str], bool]:
     analyst, activity, answer = session.analyst, session.activity, session.analyst.answer
     waiting = [analyst.problem or WORKING]
     if isinstance(activity, Planning):
-        chart = change_chart(activity.stage.changes, activity.method.unit)
+        chart = change_chart(activity.frame.stage.changes, activity.method.unit)
         return chart, activity.progress(answer) if answer else waiting, False
     lines = session.drive.lines() if session.drive else []
     lines += analyst.progress.lines() if analyst.progress else [] if session.fault else waiting
-    lines += [diagnosis.message for diagnosis in analyst.diagnoses]
+    lines += [*(diagnosis.message for diagnosis in analyst.diagnoses), *GLOSSES]
     return learning_curve(session.run, curve, answer.optimum if answer else None), lines, True
+
+
+def code(session: Session) -> tuple[Source, LinesRun, dict[tuple[Path, int], str]]:
+    """The source on show, the lines that its last step ran, and those that are blamed."""
+    file, fault, lesson = session.code_file, session.fault, session.learning.lesson
+    blamed = {(file.path, line): finding for line, finding in file.findings.items()}
+    if fault and fault.path and fault.line:
+        blamed[fault.path, fault.line] = fault.problem
+    is_current = lesson and not fault and session.activity is session.learning
+    return file.source, lesson.lines_run if lesson and is_current else {}, blamed

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 from qlearn.app.analysis.answers import cache_key
 from qlearn.app.analysis.drive import Drive
 from qlearn.app.analysis.exact import Solution
+from qlearn.app.analysis.history import Lesson
 from qlearn.app.analysis.iteration import Method, students_method
 from qlearn.app.files.opening import Opened, open_world
 from qlearn.app.files.saved_run import carry_on
@@ -20,12 +21,13 @@ from qlearn.app.loading.planner_code import PlannerCode, planner_in
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.workers import Pool, WorkerDied
 from qlearn.app.pictures.views import Scene
-from qlearn.app.session.activities import Activity, Learning, Planning, TestDrive
+from qlearn.app.session.activities import Activity, Learning, TestDrive
 from qlearn.app.session.analyst import Analyst
 from qlearn.app.session.code_file import LOOK_EVERY, CodeFile
 from qlearn.app.session.document import Document, NoLearner, drawing
 from qlearn.app.session.drafts import Draft
 from qlearn.app.session.notice import Notice
+from qlearn.app.session.planning import Planning
 from qlearn.app.session.player import SKIP, Player
 from qlearn.app.session.undo import UndoList
 from qlearn.app.worlds import blank, cleared, painted
@@ -51,6 +53,9 @@ class Session:
         self.undo_list, self.draft = UndoList(), Draft()
         self.pool = Pool(1)  # for planners and test drives
         self.planner: CodeFile[PlannerCode] | None = None
+        self.hurries = True  # through the moves that change nothing
+        self.shows_code = False  # so every step that is watched is traced
+        self._running_to: Callable[[Lesson], bool] | None = None
         self.keeps_q = False  # when the learner's file is saved
         self.drive: Drive | None = None  # the last test drive
         self._fault: LearnerFault | None = None  # in code that did load
@@ -141,44 +146,40 @@ class Session:
     # The strip
 
     def start_or_pause(self) -> None:
-        if self.player.running:
+        if self.player.is_active:
             self.player.pause()
             self._end_drive()
         elif self._get_ready():
             self.player.start()
 
-    def step(self) -> None:
+    def step(self, until: Callable[[Lesson], bool] | None = None) -> None:
+        """Make one move, or as many as it takes for `until` to hold."""
         self.player.pause()
-        if self.activity is self.learning and self.learning.history.behind:
-            self.learning.history.forward()
-        elif self._get_ready():
+        if (until or not self.activity.forward()) and self._get_ready():
             self.player.pause()
-            self.player.owed = 1
+            self.player.owed, self._running_to, self.learning.passed_over = 1, until, 0
             self._play()
 
     def skip(self) -> None:
         if self._get_ready():
             self.player.owed += SKIP
 
-    @property
-    def can_go_back(self) -> bool:
-        return self.activity is self.learning and self.learning.history.can_go_back
-
     def back(self) -> None:
-        if self.activity is self.learning:
+        if self.activity.can_go_back:
             self.player.pause()
-            self.learning.history.back()
+            self.activity.back()
 
     def steer(self, action: int) -> None:
         if self._get_ready() and self.activity is self.learning:
             self.player.pause()
-            self.learning.history.step(steer=action)
+            self.learning.is_tracing = True
+            self.learning.step(steer=action)
 
     def _get_ready(self) -> bool:
         """Nothing runs but the code that is in the file now. Does that load?"""
         self._end_drive()
         self._keep_draft(at_once=True)
-        self._fault, self._was_running = None, False
+        self._fault, self._was_running, self._running_to = None, False, None
         if self.fault or self.code_file.changes():
             self._reload()
         return self.fault is None
@@ -304,7 +305,7 @@ class Session:
 
     def _watch(self, method: Method) -> None:
         self.pool.close_if_busy()
-        self.activity = Planning(self.run.now, self.run.state, method, self.pool, not self.planner)
+        self.activity = Planning(self.run.now, method, self.pool, not self.planner)
         self._fault, self._was_running = None, False
 
     def test_drive(self) -> None:
@@ -336,6 +337,10 @@ class Session:
         return self.analyst.is_busy(self.run, self._may_read)
 
     def _play(self) -> bool:
+        learning, is_owed, steps = self.learning, self.player.owed > 0, self.run.steps
+        hurry = learning.is_worth_seeing if self.hurries else None
+        learning.awaits = self._running_to if is_owed else hurry
+        learning.is_tracing = self.shows_code or (is_owed and not self._running_to)
         try:
             moved = self.player.play(self.activity, self._delay)
         except (InputError, WorkerDied) as problem:  # such as values that are unbounded
@@ -344,7 +349,10 @@ class Session:
             raise InputError(str(problem)) from None
         if self.activity.finished:
             self._end_drive()
-        return moved
+        if is_owed and learning.passed_over >= SKIP:
+            self.player.pause()
+            self.notice.say(f"That has not happened in {SKIP:,} moves.")
+        return moved or (is_owed and self.run.steps != steps)
 
     def work(self) -> bool:
         """Do what is due, for a few milliseconds. Is there something new to show?"""

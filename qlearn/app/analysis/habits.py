@@ -1,6 +1,6 @@
-"""Does a learner's `choose` give each move the chance that the textbook says?
+"""What a learner really does: which chances it gives, and which target it moves Q toward.
 
-Chances are shown only where that has been seen, on a spare learner in a process of its own.
+The Why tab says only what has been seen, on a spare learner in a process of its own.
 """
 
 from __future__ import annotations
@@ -11,6 +11,8 @@ from contextlib import suppress
 from math import sqrt
 
 from qlearn.app.analysis.chances import move_chances
+from qlearn.app.analysis.explain import AHEAD_NAMES, Habits, gives, looks_ahead
+from qlearn.app.analysis.history import History, Lesson
 from qlearn.app.loading.faults import LearnerFault, guarded
 from qlearn.app.loading.learner_code import learner_in
 from qlearn.app.loading.run import Run
@@ -25,19 +27,36 @@ AGE = 2000  # steps, for a schedule of its own to show
 ROWS = ((1.0, 4.0, 2.0, 3.0), (-2.0, -5.0, -2.0, -3.0), (0.0, 0.0, 0.0, 0.0))
 
 
-def rules_followed(listing: Listing) -> dict[str, str]:
-    """For each value of `explore`, the rule that `choose` then keeps to, if it keeps to one."""
-    followed = {}
+def habits_of(listing: Listing) -> Habits:
+    rules, targets = {}, set()
     for explore in RULES["explore"].choices:
         with suppress(LearnerFault), contained(listing) as source:
             world = maze(2, 2).with_settings(explore=explore, epsilon=0.6, boltzmann_alpha=0.7)
-            run = Run(world.with_settings(max_steps=10), learner_in(source))
-            rules = _rules_that_fit(run)
+            world = world.with_settings(max_steps=10, learning_rate=0.3, step_reward=-0.5)
+            run = Run(world, learner_in(source))
+            fitting = _rules_that_fit(run)
             run.train(AGE)
             run.edit(run.world.with_settings(epsilon=0.2, boltzmann_alpha=0.3))
-            if rules := rules & _rules_that_fit(run):
-                followed[explore] = rules.pop()
-    return followed
+            if fitting := fitting & _rules_that_fit(run):
+                rules[explore] = fitting.pop()
+            targets.add(_target_that_fits(run, Habits(rules)))
+    return Habits(rules, targets.pop() if len(targets) == 1 else "")
+
+
+def _target_that_fits(run: Run, habits: Habits) -> str:
+    for state in run.now.states:
+        write_row(run.learner.q, state, [value + state for value in ROWS[0]])
+    history = History(run)
+    lessons = [history.step() for _ in range(80)]
+
+    def fits(target: str, lesson: Lesson, following: Lesson) -> bool:
+        values = [it.value for it in looks_ahead(lesson, target, habits)]
+        if target == "taken" and not lesson.ended:
+            values = [values[following.action]]
+        return any(gives(lesson, value) for value in values)
+
+    pairs = list(zip(lessons, lessons[1:]))
+    return next((name for name in AHEAD_NAMES if all(fits(name, *pair) for pair in pairs)), "")
 
 
 def _rules_that_fit(run: Run) -> set[str]:

@@ -1,0 +1,80 @@
+"""The middle of the window: the view switch, the grid, and a lab sheet that shares its room."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections.abc import Callable, Mapping
+from tkinter import ttk
+
+from qlearn.app.gui.reader import from_markdown
+from qlearn.app.gui.theme import Theme
+from qlearn.app.gui.widgets import Page, tooltip
+from qlearn.app.pictures.grid import fit_layout
+from qlearn.app.pictures.views import VIEWS
+from qlearn.world import World
+
+SHEET_SHARE = 0.48
+TIPS = {
+    "values": "Each cell's best Q, and the move that has it.",
+    "q": "The Q of every move, each in its own triangle.",
+    "visits": "How many moves were made from each cell.",
+    "error": "How far each cell is from its true value.",
+    "exact": "The true values and best moves, worked out from the rules.",
+    "plain": "The map alone.",
+}
+
+
+class ViewSwitch(ttk.Frame):
+    def __init__(self, parent: tk.Misc, on_pick: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self.view, self.shows_route = tk.StringVar(self, "values"), tk.BooleanVar(self, False)
+        self.buttons = {}
+        for name, view in VIEWS.items():
+            button = self.buttons[name] = ttk.Radiobutton(self, text=view.label, value=name)
+            button.configure(variable=self.view, command=on_pick, style="View.Toolbutton")
+            button.pack(side="left")
+            tooltip(button, TIPS.get(name, view.title))
+        route = ttk.Checkbutton(self, text="Route", variable=self.shows_route, command=on_pick)
+        route.pack(side="right")
+        tooltip(
+            route, "Draw the way that the best moves lead, from the start or the pointed cell (G)."
+        )
+
+
+class LabPane(ttk.Frame):
+    def __init__(self, parent: tk.Misc) -> None:
+        super().__init__(parent)
+        self.row = ttk.Frame(self)
+        self.row.pack(fill="x", pady=(0, "2p"))
+        self.page = Page(self)
+        self.page.pack(fill="both", expand=True)
+        self.buttons: dict[str, ttk.Button] = {}
+
+    def show(self, markdown: str, buttons: Mapping[str, tuple[Callable[[], object], str]]) -> None:
+        for old in self.buttons.values():
+            old.destroy()
+        self.buttons = {}
+        for name, (command, tip) in buttons.items():
+            button = ttk.Button(
+                self.row, text=name, command=command, style="Small.TButton", width=0
+            )
+            button.pack(side="right" if name == "Close" else "left", padx=(0, "2p"))
+            tooltip(button, tip)
+            self.buttons[name] = button
+        self.page.show(from_markdown(markdown))
+        self.page.text.yview_moveto(0)
+
+
+def share_room(board: tk.Widget, sheet: tk.Widget | None, world: World, theme: Theme) -> None:
+    """Put the sheet beside the grid or under it, whichever leaves the larger cells."""
+    width, height, rest = board.master.winfo_width(), board.master.winfo_height(), 1 - SHEET_SHARE
+    beside = fit_layout(world, round(width * rest), height, theme.size).size
+    under = fit_layout(world, width, round(height * rest), theme.size).size
+    is_beside = beside > under and width * SHEET_SHARE > theme.em(19)
+    across, down = (1.0, 1.0) if sheet is None else (rest, 1.0) if is_beside else (1.0, rest)
+    board.place(relwidth=across, relheight=down)
+    if sheet:
+        gap = theme.em(0.4)
+        x, y = (gap, 0) if is_beside else (0, gap)
+        sheet.place(relx=across % 1, rely=down % 1, x=x, y=y, width=-x, height=-y)
+        sheet.place(relwidth=1 - across % 1, relheight=1 - down % 1)
