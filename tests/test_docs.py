@@ -10,7 +10,7 @@ import pytest
 
 import qlearn
 from qlearn.app.analysis.diagnose import TESTS
-from qlearn.app.check import choice_mistakes, update_mistakes
+from qlearn.app.check.findings import SEVERITIES
 from qlearn.app.cli import window
 from qlearn.app.files.catalogue import lab_starter, lab_world, labs
 from qlearn.app.files.opening import open_world
@@ -84,8 +84,9 @@ def test_the_reference_tables_are_complete():
         )
     for name in TESTS:
         assert f"| `{name}` |" in text_of("qlearn/docs/progress.md")
-    for name in [*choice_mistakes.MESSAGES, *(mistake.id for mistake in update_mistakes.MISTAKES)]:
-        assert f"`{name}`" in text_of("qlearn/docs/checking.md")
+    for names in SEVERITIES.values():
+        for name, sentence in names.items():
+            assert f"| `{name}` | {sentence} |" in text_of("qlearn/docs/mistakes.md")
 
 
 def test_each_lab_has_its_parts():

@@ -2,6 +2,7 @@
 
 from qlearn.app.analysis.evaluate import Unbounded
 from qlearn.app.analysis.exact import Solution, solve
+from qlearn.app.check.verdict import check
 from qlearn.app.files.map_writer import save_map
 from qlearn.app.files.opening import load, load_run
 from qlearn.app.files.saved_run import save_run
@@ -20,6 +21,7 @@ __all__ = [
     "Unbounded",
     "World",
     "blank",
+    "check",
     "load",
     "load_run",
     "maze",

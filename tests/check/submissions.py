@@ -61,6 +61,88 @@ class Dyna(Agent):
 """
 )
 
+DOUBLE_Q = (
+    Q
+    + """
+class Double(Agent):
+    def __init__(self, q, settings, rng):
+        super().__init__(q, settings, rng)
+        self.tables = [[row[:] for row in q] for _ in (0, 1)]
+
+    def learn(self, s, a, r, s2, done):
+        gamma, rate = self.settings.gamma, self.settings.learning_rate
+        mine, other = self.rng.sample(self.tables, 2)
+        best = mine[s2].index(max(mine[s2]))
+        mine[s][a] += rate * (r + gamma * other[s2][best] - mine[s][a])
+        self.q[s][a] = (mine[s][a] + other[s][a]) / 2
+"""
+)
+
+MONTE_CARLO = (
+    Q
+    + """
+class MonteCarlo(Agent):
+    moves = None
+
+    def learn(self, s, a, r, s2, done):
+        self.moves = (self.moves or []) + [(s, a, r)]
+
+    def end_episode(self):
+        total, gamma = 0, self.settings.gamma
+        for s, a, r in reversed(self.moves):
+            total = r + gamma * total
+            self.q[s][a] += self.settings.learning_rate * (total - self.q[s][a])
+        self.moves.clear()
+"""
+)
+
+N_STEP_SARSA = (
+    Q
+    + """
+class NStep(Agent):
+    n, moves = 3, None
+    tunable = ["n"]
+
+    def learn(self, s, a, r, s2, done):
+        self.moves = (self.moves or []) + [(s, a, r)]
+        if len(self.moves) > self.n:
+            self.update(self.moves[:-1], self.q[s][a])
+
+    def end_episode(self):
+        while self.moves:
+            self.update(self.moves, 0)
+        self.moves = None
+
+    def update(self, moves, ahead):
+        gamma = self.settings.gamma
+        total = sum(gamma**k * move[2] for k, move in enumerate(moves))
+        total += gamma ** len(moves) * ahead
+        s, a, _ = self.moves.pop(0)
+        self.q[s][a] += self.settings.learning_rate * (total - self.q[s][a])
+"""
+)
+
+SARSA_LAMBDA = (
+    SARSA
+    + """
+class Traces(Agent):
+    trace_decay = 0.8
+
+    def learn(self, s, a, r, s2, done):
+        gamma = self.settings.gamma
+        self.kept = None if done else self.pick(s2)
+        error = r + (0 if done else gamma * self.q[s2][self.kept]) - self.q[s][a]
+        self.visits[s, a] = 1.0
+        for (state, action), trace in self.visits.items():
+            self.q[state][action] += self.settings.learning_rate * error * trace
+            self.visits[state, action] *= gamma * self.trace_decay
+
+    def end_episode(self):
+        self.kept = None
+        self.visits.clear()
+"""
+)
+
 PLANNER = """
 def sweep(world, values, gamma):
     new = list(values)
@@ -77,6 +159,10 @@ BY_TASK = {
     "q": Q,
     "sarsa": SARSA,
     "expected_sarsa": EXPECTED_SARSA,
+    "double_q": DOUBLE_Q,
+    "monte_carlo": MONTE_CARLO,
+    "n_step_sarsa": N_STEP_SARSA,
+    "sarsa_lambda": SARSA_LAMBDA,
     "dyna_q": DYNA_Q,
     "planner": PLANNER,
 }

@@ -1,11 +1,14 @@
 import csv
+import random
 from pathlib import Path
 
 import pytest
 
+import qlearn
 from qlearn.app.check.verdict import check_source
 from qlearn.app.loading.learner_code import find_learner
 from qlearn.app.loading.source import Source
+from qlearn.learner import QLearner
 from tests.check.submissions import BY_TASK, Q
 from tests.helpers import need, subclass, write
 
@@ -13,6 +16,8 @@ AHEAD, NEW, STORE = "ahead = max(self.q[s2])", "old + rate * (target - old)", "s
 COIN, ANY, MOVE = "self.rng.random() < epsilon", "self.rng.randrange(4)", "return move"
 TIES = "self.rng.choice([a for a in range(4) if row[a] == best])"
 EXP, RULE = "math.exp(alpha * (v - best))", 'self.settings.explore == "boltzmann"'
+END = "def end_episode(self): "
+FIXED = {"planning_steps = 5": "", '["planning_steps"]': "[]", "self.planning_steps": "5"}
 COUNT = "self.visits[s] = self.visits.get(s, 0) + 1"
 
 
@@ -48,7 +53,23 @@ ERRORS = [
     ("replaced-by-error", {NEW: "rate * (target - old)"}),
     ("subtracted-outside", {NEW: "old + rate * target - old"}),
     ("rate-ignored", {NEW: "target"}),
-    ("rate-ignored", {NEW: "old + 0.1 * (target - old)"}),
+    ("rate-runs-wild", {NEW: "old + 1.2 * (target - old)"}),
+    ("rate-dies", {AHEAD: f"{AHEAD}; self.previous += 1; rate = 1 / self.previous"}),
+    ("no-look-ahead", {"gamma * ahead": "0"}),
+    ("wrong-gamma", {"gamma * ahead": "gamma * gamma * ahead"}),
+    ("wrong-sign", {NEW: "old - rate * (target - old)"}),
+    ("mean-not-max", {AHEAD: "ahead = sum(self.q[s2]) / 4"}),
+    ("fixed-state", {AHEAD: "ahead = max(self.q[0])"}),
+    ("zero-reward-skipped", {STORE: "self.q[s][a] = new if r else old"}),
+    ("integer-table", {STORE: "self.q[s][a] = int(new)"}),
+    ("table-wiped", {"def pick(": f"{END}self.q = [[0.0] * 4 for _ in self.q]\n    def pick("}),
+    ("best-is-lost", {TIES: "self.rng.randrange(row.count(best))", RULE: "False"}),
+    ("running-score", {AHEAD: f"{AHEAD}; r += self.previous; self.previous = 0 if done else r"}),
+    ("rate-ignored", {"settings.learning_rate": "settings.boltzmann_alpha"}),
+    ("never-explores", {COIN: "False", RULE: "False"}),
+    ("always-random", {COIN: "True", RULE: "False"}),
+    ("worst-for-best", {"best = max(row)": "best = min(row)", RULE: "False"}),
+    ("epsilon-inverted last-action-never-drawn", {COIN: "not " + COIN, ANY: ANY.replace("4", "3")}),
     ("weights-swapped", {NEW: "rate * old + (1 - rate) * target"}),
     ("only-rises", {STORE: "self.q[s][a] = max(old, new)"}),
     ("max-from-zero", {AHEAD: "ahead = max(0, *self.q[s2])"}),
@@ -61,7 +82,7 @@ ERRORS = [
     ("last-action-never-drawn", {ANY: "self.rng.randrange(3)"}),
     ("wrong-coin", {COIN: "self.rng.randint(0, 1) < epsilon"}),
     ("wrong-coin", {COIN: "self.rng.gauss(0, 1) < epsilon"}),
-    ("wrong-coin", {COIN: "self.rng.randint(1, 100) < epsilon"}),
+    ("never-explores", {COIN: "self.rng.randint(1, 100) < epsilon"}),
     ("best-from-zero", {MOVE: "return move if best > 0 else 0"}),
     ("best-from-zero", {MOVE: "return move if best > 0 else None"}),
     ("action-zero-lost", {MOVE: f"return move or {ANY}"}),
@@ -70,10 +91,9 @@ ERRORS = [
     ("alpha-cancels", {EXP: "alpha * math.exp(v - best)"}),
     ("alpha-cancels", {EXP: "alpha * math.exp(v - best)", RULE: "True"}),
     ("wrong-update", {STORE: "self.q[s][a] = round(new, 3)"}),
-    ("wrong-update", {STORE: "self.q[s][a] = new if s != s2 else old"}),
+    ("bump-skipped", {STORE: "self.q[s][a] = new if s != s2 else old"}),
     ("wrong-update", {STORE: "self.q[s][a] = min(new, 100)"}),
-    ("wrong-update", {AHEAD: "ahead = max(self.q[s2][:3])"}),
-    ("wrong-update", {"gamma * ahead": "0.9 * ahead"}),
+    ("action-left-out", {AHEAD: "ahead = max(self.q[s2][:3])"}),
     ("wrong-choice", {EXP: "2 ** (alpha * (v - best))"}),
     ("wrong-choice", {ANY: "self.rng.choice([0, 0, 1, 2, 3])"}),
     ("no-discount only-rises", {"gamma * ahead": "ahead", STORE: "self.q[s][a] = max(old, new)"}),
@@ -97,9 +117,9 @@ def test_a_mistake_is_named_with_an_example(names, changes):
             {ANY: "self.rng.choice([a for a in range(4) if a != row.index(best)])"},
         ),
         ("overflow", {EXP: "math.exp(alpha * v)"}),
-        ("own-rate-schedule", {AHEAD: f"{AHEAD}; {COUNT}; rate = 1 / self.visits[s]"}),
+        ("own-numbers", {AHEAD: f"{AHEAD}; {COUNT}; rate = 1 / self.visits[s]"}),
         (
-            "own-exploring-schedule",
+            "own-numbers",
             {"best = max(row)": f"best = max(row); {COUNT}; epsilon = 1 / self.visits[s]"},
         ),
     ],
@@ -111,7 +131,7 @@ def test_matters_of_taste_are_warnings(name, changes):
 
 def test_under_a_schedule_the_target_is_still_checked():
     verdict = judge({AHEAD: f"ahead = self.q[s2][a]; {COUNT}; rate = 1 / self.visits[s]"})
-    assert ids(verdict) == ["own-rate-schedule", "same-action"]
+    assert ids(verdict) == ["same-action"]
 
 
 @pytest.mark.parametrize(
@@ -160,7 +180,7 @@ def test_each_task_accepts_a_students_version_and_the_built_in_one(task):
         ),
         (
             "dyna_q",
-            "own-rate-schedule",
+            "rate-dies",
             {AHEAD: f"{AHEAD}; self.previous += 1; rate = 1 / self.previous"},
         ),
         ("dyna_q", "no-real-update", {"super().learn(s, a, r, s2, done)": "pass"}),
@@ -168,7 +188,24 @@ def test_each_task_accepts_a_students_version_and_the_built_in_one(task):
         ("planner", "probabilities-ignored", {"p * (": "("}),
         ("planner", "max-from-zero", {"max(worth)": "max(0, *worth)"}),
         ("planner", "in-place", {"values[t]": "new[t]"}),
-        ("planner", "wrong-sweep", {"max(worth)": "min(worth)"}),
+        ("planner", "min-for-max", {"max(worth)": "min(worth)"}),
+        ("planner", "endings-skipped", {"outcomes(s, a))": "outcomes(s, a) if not done)"}),
+        ("expected_sarsa", "expected-weights", {"sum(self.q[s2]) / 4": "sum(self.q[s2])"}),
+        ("double_q", "own-table-judges", {"other[s2][best]": "mine[s2][best]"}),
+        ("dyna_q", "own-numbers", FIXED),
+        ("dyna_q", "no-real-update", {**FIXED, "super().learn(s, a, r, s2, done)": "pass"}),
+        ("dyna_q", "planning-forgets", {**FIXED, "*self.visits[key]": "r, s2, done"}),
+        ("double_q", "no-discount", {"gamma * other": "other"}),
+        ("double_q", "q-learning-instead", {"[[row[:] for row in q] for _ in (0, 1)]": "[q, q]"}),
+        ("monte_carlo", "wrong-rewards", {"reversed(self.moves)": "self.moves"}),
+        ("monte_carlo", "no-discount", {"gamma * total": "total"}),
+        ("monte_carlo", "carried-over", {"self.moves.clear()": "pass"}),
+        ("n_step_sarsa", "wrong-power", {"gamma ** len(moves) *": "gamma *"}),
+        ("n_step_sarsa", "last-step-skipped", {"while self.moves:": "while self.moves[1:]:"}),
+        ("n_step_sarsa", "tunable-ignored", {"> self.n": "> 3"}),
+        ("sarsa_lambda", "traces-never-fade", {"*= gamma * self.trace_decay": "*= 1"}),
+        ("sarsa_lambda", "sarsa-instead", {"*= gamma * self.trace_decay": "*= 0"}),
+        ("sarsa_lambda", "carried-over", {"self.visits.clear()": "pass"}),
     ],
 )
 def test_mistakes_in_the_other_tasks(task, name, changes):
@@ -181,7 +218,7 @@ def test_a_sarsa_may_keep_its_move_and_have_a_schedule():
         " else self.kept;",
         "target = r if": f"{COUNT}; rate = 1 / self.visits[s]; target = r if",
     }
-    assert ids(judge(changes, "sarsa")) == ["own-rate-schedule"]
+    assert ids(judge(changes, "sarsa")) == ["own-numbers"]
 
 
 @pytest.mark.parametrize("task", ["q", "sarsa"])
@@ -189,13 +226,13 @@ def test_a_sarsa_may_keep_its_move_and_have_a_schedule():
 def test_exploring_at_a_floor_of_its_own_is_not_a_stale_choice(task, floor):
     decay = f"self.settings.epsilon = max({floor}, self.settings.epsilon * 0.99)"
     changes = {"def pick(": f"def end_episode(self): {decay}\n    def pick("}
-    assert judge(changes, task).findings == []
+    assert ids(judge(changes, task)) == ["own-numbers"]
 
 
 def test_the_example_has_the_hand_worked_numbers():
     (finding,) = judge({"gamma * ahead": "ahead"}).findings
-    # 2 + 0.25 * (1 + 0.9 * 10 - 2), and the same without the 0.9
-    assert "should make q[0][0] 4; yours makes it 4.25." in finding.message
+    # From 0, a quarter of -2 + 0.9 * -0.125, and the same without the 0.9
+    assert "should make q[2][0] -0.52812; yours makes it -0.53125." in finding.message
 
 
 def test_an_empty_method_is_not_written_yet_and_the_other_is_still_judged():
@@ -232,3 +269,113 @@ def test_an_update_must_be_right_to_one_part_in_a_million(factor, found):
 @pytest.mark.parametrize(("excess", "found"), [(1e-5, ["wrong-sweep"]), (1e-8, [])])
 def test_a_sweep_may_be_off_only_by_rounding(excess, found):
     assert ids(judge({"max(worth)": f"max(worth) + {excess}"}, "planner")) == found
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_its_own_constants_are_found_and_never_hide_a_mistake(seed):
+    rng = random.Random(seed)
+    rate, gamma = rng.randrange(5, 95) / 100, rng.randrange(50, 100) / 100
+    own = {"self.settings.gamma, self.settings.learning_rate": f"{gamma}, {rate}"}
+    verdict = judge(own)
+    assert verdict.verdict == "right"
+    assert f"behaves as rate {rate}, gamma {gamma}." in verdict.findings[0].message
+    assert "max-at-old-state" in ids(judge({**own, AHEAD: "ahead = max(self.q[s])"}))
+
+
+def test_a_coin_of_its_own_is_reported_as_the_epsilon_that_it_is():
+    (finding,) = judge({COIN: "self.rng.random() < 0.4", RULE: "False"}).findings
+    assert finding.severity == "warning"
+    assert float(finding.message.split()[-1].rstrip(".")) == pytest.approx(0.4, abs=0.04)
+
+
+NESTED = {
+    "self.q = q": "self.q = {s: dict.fromkeys(range(4), 0.0) for s in range(len(q))}",
+    "max(self.q[s2])": "max(self.q[s2].values())",
+    "= self.q[s],": "= [*self.q[s].values()],",
+}
+PAIRS = {
+    "self.q = q": "self.q, self.row = {}, lambda s: [self.q.get((s, a), 0.0) for a in range(4)]",
+    STORE: "self.q[s, a] = new",
+    "self.q[s]": "self.row(s)",
+    "self.q[s2]": "self.row(s2)",
+}
+PRIVATE = {
+    "self.q[": "self.own[",
+    "self.q = q": "self.q, self.own = q, [row[:] for row in q]",
+    "self.own[s][a] = new": "self.own[s][a] = self.q[s][a] = new",
+}
+
+
+def test_a_mistake_in_learn_is_not_blamed_on_a_choose_that_reads_a_private_table():
+    assert ids(judge({**PRIVATE, "gamma * ahead": "ahead"})) == ["no-discount"]
+
+
+@pytest.mark.parametrize("changes", [NESTED, PAIRS, PRIVATE])
+def test_any_ordinary_table_passes_and_trains_alike(changes, qgrid):
+    assert judge(changes).findings == []
+    write(Path("plain.py"), Q)
+    for name in ("mine", "plain"):
+        qgrid("train", "tiny", "--learner", f"{name}.py", "--steps", 200, "--csv", f"{name}.csv")
+    assert Path("mine.csv").read_text() == Path("plain.csv").read_text()
+
+
+def test_a_finding_quotes_the_line_that_stores_the_value_and_says_what_is_special():
+    verdict = judge({AHEAD: "ahead = max(0, *self.q[s2])"})
+    assert verdict.lines()[-1] == "    line 15: self.q[s][a] = new"
+    assert verdict.findings[0].message.endswith("only when every next value is negative.")
+
+
+LEARN = """def learn(self, s, a, r, s2, done):
+    error = r + self.settings.gamma * max(self.q[s2]) - self.q[s][a]
+    self.q[s][a] += self.settings.learning_rate * error"""
+
+
+@pytest.mark.parametrize(
+    ("body", "part", "verdict", "said"),
+    [
+        ("pass", None, "unjudged", "nothing-to-judge"),
+        (LEARN.replace("learn(", "lern("), None, "unjudged", "Is lern meant to be learn?"),
+        ("def end_episode(self): self.ended = True", None, "unjudged", "nothing-to-judge"),
+        (LEARN, None, "right", "choose is inherited"),
+        (LEARN, "choose", "unjudged", "nothing-to-judge"),
+        (LEARN + "\ndef choose(self, s): return s % 4", "learn", "right", "ok"),
+        (LEARN + "\ndef choose(self, s): return s % 4", None, "wrong", "not right yet"),
+        ("import no_such_package_here", None, "unjudged", "missing-package"),
+    ],
+)
+def test_only_the_students_own_code_can_be_right(body, part, verdict, said):
+    result = qlearn.check(subclass(Path("mine.py"), body), part=part)
+    assert result.verdict == verdict and said in str(result)
+
+
+@pytest.mark.parametrize(
+    ("given", "kind", "name"),
+    [
+        ("monte_carlo", "sarsa", "monte-carlo-instead"),
+        ("expected_sarsa", "q", "expected-sarsa-instead"),
+        ("n_step_sarsa", "sarsa_lambda", "n-step-instead"),
+        ("q", "double_q", "q-learning-instead"),
+    ],
+)
+def test_another_algorithm_is_not_the_one_asked_for(given, kind, name):
+    need(given)
+    assert ids(check_file(given, kind)) == [name]
+
+
+def test_the_built_in_dyna_q_plus_passes_and_plain_dyna_q_has_no_bonus():
+    need("dyna_q_plus")
+    assert check_file("dyna_q_plus", "dyna_q_plus").findings == []
+    assert ids(check_file("dyna_q", "dyna_q_plus")) == ["wrong-bonus"]
+
+
+def test_a_class_can_be_checked_from_python():
+    class Hasty(QLearner):
+        def learn(self, state, action, reward, next_state, done):
+            self.q[state][action] = reward + self.settings.gamma * max(self.q[next_state])
+
+    assert ids(qlearn.check(Hasty)) == ["rate-ignored"]
+
+
+def test_a_sarsa_that_picks_its_next_move_in_the_cell_just_left_is_caught():
+    changes = {"self.pick(s2)": "self.pick(s)", RULE: "False", "self.settings.epsilon": "0.1"}
+    assert ids(judge(changes, "sarsa")) == ["stale-choice"]

@@ -1,1 +1,1 @@
-"""The checker. It probes what a learner does, and never reads its text. Start at verdict.py."""
+"""The checker. It watches what code does, and fits rules to that. Start at verdict.py."""

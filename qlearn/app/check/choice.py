@@ -1,203 +1,140 @@
-"""Judges `choose`, by how often each action comes up."""
+"""Judges `choose`, under each exploring rule that it takes."""
 
 from __future__ import annotations
 
-from contextlib import suppress
-from itertools import permutations
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from qlearn.app.analysis.chances import move_chances
-from qlearn.app.check import choice_mistakes as known
-from qlearn.app.check.sampling import DRAWS, SECOND_LOOK, SUSPICIOUS, Sample, Sampler
-from qlearn.app.check.subject import END, Finding, error, from_fault, not_written, warning
+from qlearn.app.check.counting import count_choices, gap, share
+from qlearn.app.check.exploring import Trial, judge_draws, looks_random
+from qlearn.app.check.findings import Finding, found, from_fault, has_error, not_written
+from qlearn.app.check.subject import ACTIONS, END, Subject
 from qlearn.app.loading.faults import LearnerFault
-from qlearn.app.loading.table import best_moves, greedy_move
+from qlearn.app.loading.table import write_row
+from qlearn.app.text import short
 from qlearn.settings import Settings
 
-ROW = (1.0, 4.0, 2.0, 3.0)
-KNOB = {"epsilon": "epsilon", "boltzmann": "boltzmann_alpha"}
-CASES = {  # a row, and the setting of its rule's knob
-    "epsilon": [
-        (ROW, 0.2),
-        ((5, 1, 2, 3), 0.2),
-        ((-4, -3, -1, -2), 0.2),
-        ((2, -1, 3, 6), 0.6),
-        ((1, 2, 4, 3), 1.0),
-        ((0, 1, 3, 2), 0.03),
-    ],
-    "boltzmann": [
-        (ROW, 0.5),
-        ((1.5, 0, 0.5, 1), 2.0),
-        ((-4, -1, -3, -2), 0.5),
-        ((0, 0, 0, 0), 0.5),
-        ((-20, 25, 28, 30), 0.2),
-        ((0.004, -0.002, 0.001, 0.004), 100.0),
-    ],
-}
-UNWRITTEN = ("not-written", "no-result")
-AGE = 4000  # steps and episodes, for a schedule to show
+RULE_NAMES = {"epsilon": "epsilon-greedy choice", "boltzmann": "Boltzmann choice"}
+STEPS = 900
+AGE = 15_000  # more steps, for a learner that so far has done nothing but explore
 
 
-def _sample(rule: str, row: tuple[float, ...], knob: float, state: int = 1) -> Sample:
-    settings = Settings(explore=rule, learning_rate=0.5, **{KNOB[rule]: knob})
-    return Sample(tuple(map(float, row)), settings, state)
+def _settings(explore: str, epsilon: float, alpha: float) -> Settings:
+    return Settings(
+        explore=explore, epsilon=epsilon, boltzmann_alpha=alpha, gamma=0.3, learning_rate=0.6
+    )
 
 
-def _right(sample: Sample) -> list[float]:
-    return move_chances(sample.row, sample.settings)
+def judge_choice(subject: Subject, kind: str, learns: bool) -> tuple[list[Finding], list[str]]:
+    """The findings, and the rules that were judged.
+
+    If `learn` is faulty, the checker fills the table itself. That does not reach a table which is
+    kept privately, so a fault counts only if it shows both ways.
+    """
+    results = []
+    for writes in [False] if learns else [True, False]:
+        judge = _Judge(subject, writes, (1, 2) if kind == "double_q" else (1,))
+        results.append((judge.findings(), [RULE_NAMES[rule] for rule in judge.rules if rule]))
+        if not has_error(results[-1][0]):
+            return results[-1]
+    return results[0]
 
 
-class ChoiceJudge:
-    def __init__(self, sampler: Sampler) -> None:
-        self.sampler = sampler
-        self.rules: list[str] = []  # those that the learner implements
+@dataclass
+class _Judge:
+    subject: Subject
+    writes: bool  # its table must be filled for it
+    alpha_scales: Sequence[float]  # Double Q may choose by the sum of its two tables
+    rules: list[str] = field(default_factory=list)  # those that were judged
 
     def findings(self) -> list[Finding]:
-        try:
-            first = {rule: self._look(rule) for rule in KNOB}
-            written = [rule for rule in KNOB if not _is_unwritten(first[rule])]
-            faults = [first[rule].fault for rule in written or KNOB]
-            if faults[0] and all(faults):
-                silent = not written and faults[0].kind == "no-result"
-                return [not_written("choose", True) if silent else from_fault(faults[0], "choose")]
-            self.rules = self._rules_followed(first) if len(written) == 2 else written
-            return [finding for rule in self.rules for finding in self._judge(rule)]
-        except LearnerFault as fault:
-            return [from_fault(fault, "choose")]
-
-    def _look(self, rule: str, **settings: float) -> Sample:
-        return self.sampler.draw(Sample(ROW, Settings(explore=rule, **settings)), 800)
-
-    def _rules_followed(self, first: dict[str, Sample]) -> list[str]:
-        """A choose may ignore settings.explore, and always follow one rule."""
-        corners = [(epsilon, alpha) for epsilon in (0, 1) for alpha in (0.2, 3)]
-        by_epsilon, by_boltzmann = (
-            [self._look(rule, epsilon=e, boltzmann_alpha=a) for e, a in corners] for rule in KNOB
-        )
-        shares = first["boltzmann"].shares
-        graded = abs(shares[3] - shares[0]) > 0.1  # only Boltzmann tells poor moves apart
-        if not any(map(Sample.differs_from, by_epsilon, by_boltzmann)):
-            heeds_epsilon = by_epsilon[0].differs_from(by_epsilon[2])
-            heeds_alpha = by_epsilon[0].differs_from(by_epsilon[1])
-            return ["boltzmann" if heeds_alpha or (graded and not heeds_epsilon) else "epsilon"]
-        has_boltzmann = graded or first["boltzmann"].fault or self._reads_alpha()
-        return list(KNOB) if has_boltzmann else ["epsilon"]
-
-    def _reads_alpha(self) -> bool:
-        read = []
-
-        class Watched(Settings):
-            def __getattribute__(self, name: str) -> object:
-                read.append(name)
-                return super().__getattribute__(name)
-
-        self.sampler.draw(Sample(ROW, Watched()), 5)
-        return "boltzmann_alpha" in read
-
-    def _judge(self, rule: str) -> list[Finding]:
-        draw = self.sampler.draw
-        samples = [
-            draw(_sample(rule, *case, n % 3), DRAWS) for n, case in enumerate(CASES[rule], 1)
-        ]
-        for sample in samples:
-            if sample.fits(_right(sample)) and not sample.fits(_right(sample), SUSPICIOUS):
-                draw(sample, SECOND_LOOK * DRAWS)
-        if rule == "epsilon":  # with no exploring, every order of the values and every size
-            for number, order in enumerate(permutations((1, 2, 3, 4))):
-                shift, scale = (0, -5, -4, -2)[number % 4], (1, 1, 1, 1e-9, 1e6)[number % 5]
-                row = tuple((value + shift) * scale for value in order)
-                samples.append(draw(_sample(rule, row, 0.0, number % 3), 400 if number < 2 else 40))
-
-        if len(set().union(*(sample.counts for sample in samples))) == 1:
-            return [error("not-written", "choose is not written yet: it always gives one action.")]
-        mistakes = known.fitting(rule, samples)
-        if (mistakes is None or "wrong-coin" in mistakes) and self._has_schedule(rule, samples):
-            message = f"{KNOB[rule]} follows a schedule of its own, not its setting."
-            return [warning("own-exploring-schedule", message)]
-        if mistakes is None:
-            wrong = next(sample for sample in samples if not sample.fits(_right(sample)))
-            return [error("wrong-choice", f"The chances are wrong. {wrong.example(_right(wrong))}")]
-
-        findings = [self._named(name, list(mistakes), samples) for name in mistakes]
-        if any(finding.severity == "error" for finding in findings):
-            return findings
-        findings += self._ties() if rule == "epsilon" else self._overflow()
-        return self._goes_stale(rule) or findings
-
-    def _goes_stale(self, rule: str) -> list[Finding]:
-        """One learner, a new best move in each episode: it must follow the table as it is now."""
-        sampler, subject = self.sampler, self.sampler.subject
-        rows = [tuple(10.0 * (action == best % 4) for action in range(4)) for best in range(24)]
-        samples = [_sample(rule, row, 0.0 if rule == "epsilon" else 3.0) for row in rows]
-        with subject.calling():
-            learner = sampler.new_learner(samples[0])
-        for sample in samples:
-            Sampler(subject, sampler.numbers).draw(sample, 1, learner)
-            if not sample.fault and set(sample.counts) != set(best_moves(sample.row)):
-                # Its own schedule may have set it exploring again, as a floor on epsilon does.
-                again = sampler.draw(Sample(sample.row, sample.settings), DRAWS, learner)
-                if 0.5 < again.shares[greedy_move(sample.row)] < 1:
-                    return []
-                message = "choose gives a move that it picked earlier, for other values."
-                return [error("stale-choice", f"{message} {sample.example(_right(sample))}")]
+        findings: list[Finding] = []
+        unwritten, earlier = [], None
+        for explore in RULE_NAMES:
             try:
-                with subject.calling():
-                    learner.learn(sample.state, 0, 0.0, END, True)
-                    subject.end_episode(learner)
-            except LearnerFault:
-                break  # it is for the update's judge to report
-        return []
+                opening = self._count(_settings(explore, 0.6, 0.3), 60).actions
+                if opening != earlier:  # or else it pays no heed to `explore`
+                    findings += self._judge(explore)
+                earlier = opening
+            except LearnerFault as fault:
+                if fault.kind not in ("not-written", "no-result"):
+                    return [*findings, from_fault(fault, "choose")]
+                unwritten.append(self._unwritten(fault, explore))
+        # One rule is enough: the other may be left for later.
+        return findings + [it for it in unwritten if not earlier or it.id != "not-written"][:1]
 
-    def _named(self, name: str, mistakes: list[str], samples: list[Sample]) -> Finding:
-        mistakes.remove(name)
-        wrong = [sample for sample in samples if not sample.fits(_right(sample))]
-        shown = next((s for s in wrong if not known.accounts_for(mistakes, s, samples)), wrong[0])
-        kind = warning if name in known.WARNINGS else error
-        return kind(name, f"{known.MESSAGES[name]} {shown.example(_right(shown))}")
+    def _count(self, settings: Settings, steps: int, length: int = 25, age: int = 0) -> Trial:
+        with self.subject.calling():
+            learner = self.subject.make(settings)
+        actions, *versions = count_choices(self.subject, learner, steps + age, length, self.writes)
+        # A choice made during `learn` saw the row before that update: the better account counts.
+        draws = min(([it for it in draws if it.time >= age] for draws in versions), key=share)
+        return Trial(settings, actions, draws)
 
-    def _has_schedule(self, rule: str, samples: list[Sample]) -> bool:
-        """Does it explore all four moves when young, and come to prefer the best with age?"""
-        sampler, subject = self.sampler, self.sampler.subject
-        young, old = _sample(rule, ROW, 0.6), _sample(rule, ROW, 0.6)
-        for _ in range(250):
-            sampler.draw(young, 2)
+    def _judge(self, explore: str) -> list[Finding]:
+        bold, shy = _settings(explore, 0.6, 0.3), _settings(explore, 0.2, 1.4)
+        trials = [self._count(bold, STEPS), self._count(shy, STEPS, length=2)]  # to show a schedule
+        if len({action for trial in trials for action in trial.actions}) == 1:
+            message = "choose is not written yet: it always gives one action."
+            return [found("not-written", message, instead=True)]
+        if min(len(trial.draws) for trial in trials) < STEPS / 8:
+            return [found("cannot-examine", "Its values stay tied, so its choices show nothing.")]
+        if all(looks_random(trial.draws) for trial in trials):
+            trials = [self._count(shy, STEPS, length=2, age=AGE)]
+        least, most = (
+            self._count(_settings(explore, *knobs), 250, age=60) for knobs in ((0, 3), (1, 0.3))
+        )
+        effect = gap(most.draws, least.draws)
+        heeds = (effect > 3) - (effect < -3)
+        rule, findings = judge_draws(trials, heeds, self.alpha_scales)
+        self.rules.append(rule)
+        if not has_error(findings):
+            findings += self._ties(explore) if rule == "epsilon" else self._overflow(explore)
+        return findings
+
+    def _fault_with(self, settings: Settings, row: Sequence[float]) -> LearnerFault | None:
+        try:
+            with self.subject.calling():
+                learner = self.subject.make(settings)
+                write_row(learner.q, 0, row)
+                self.subject.choose(learner, 0)
+        except LearnerFault as fault:
+            return fault
+        return None
+
+    def _unwritten(self, fault: LearnerFault, explore: str) -> Finding:
+        """Returning None is another matter if it does so only now and then."""
+
+        def works(level: float, best: int) -> bool:
+            row = [level + (action == best) for action in ACTIONS]
+            return not self._fault_with(Settings(explore=explore, epsilon=0), row)
+
+        if fault.kind != "no-result" or not (works(2, 1) or works(-2, 1)):
+            return not_written("choose", fault.kind == "no-result")
+        if works(-2, 1) and works(2, 0):
+            return from_fault(fault, "choose")
+        name = "action-zero-lost" if works(-2, 1) else "best-from-zero"
+        return found(name, f"Example: yours returns None. {fault.inputs}")
+
+    def _ties(self, explore: str) -> list[Finding]:
+        subject = self.subject
         with subject.calling():
-            learner = sampler.new_learner(old)
-            for _ in range(AGE):
-                with suppress(Exception):
-                    action = learner.choose(old.state)
-                    learner.learn(old.state, action, ROW[action], END, True)
-                with suppress(Exception):
-                    subject.end_episode(learner)
-        sampler.draw(old, DRAWS, learner)
-        if len(young.counts) < 4 or old.shares[1] < young.shares[1] + 0.1:
-            return False
-        aged = [sampler.draw(Sample(s.row, s.settings), 200, learner) for s in samples]
-        clear = [sample for sample in aged if max(sample.row) - sorted(sample.row)[-2] >= 1]
-        return all(greedy_move(sample.shares) in best_moves(sample.row) for sample in clear)
+            learner = subject.make(Settings(explore=explore, epsilon=0))
+            level = [state for state in range(END) if len(set(subject.row(learner, state))) == 1]
+            counts = Counter(subject.choose(learner, state) for state in level * 5)
+            # SARSA may keep to one choice until it has learned from it.
+            learner = subject.make(Settings(explore=explore, epsilon=1))
+            is_kept = len({subject.choose(learner, 0) for _ in range(60)}) == 1
+        return [
+            found("ties-not-random", f"Example: yours took action {action} in {times} of 60 ties.")
+            for action, times in counts.items()
+            if times > 42 and not is_kept
+        ]
 
-    def _ties(self) -> list[Finding]:
-        rows = ((1, 5, 2, 5), (0, 0, 0, 0), (-2, -7, -2, -2))
-        samples = [self.sampler.draw(_sample("epsilon", row, 0.0), 600) for row in rows]
-        for sample in samples:
-            if sample.fault or set(sample.counts) - set(best_moves(sample.row)):
-                message = "When values tie, the move chosen is not one of the best."
-                return [error("wrong-choice", f"{message} {sample.example(_right(sample))}")]
-        for sample in samples:
-            if not sample.fits(_right(sample)):
-                how = "always go to the same action" if len(sample.counts) == 1 else "are not fair"
-                message = f"Ties {how}, so a new robot keeps to one direction."
-                return [warning("ties-not-random", f"{message} {sample.example(_right(sample))}")]
+    def _overflow(self, explore: str) -> list[Finding]:
+        for value in (4000.0, -4000.0):
+            if fault := self._fault_with(Settings(explore=explore), [value] * len(ACTIONS)):
+                detail = f"Example: with every value {short(value)}, yours fails: {fault.problem}"
+                return [found("overflow", detail)]
         return []
-
-    def _overflow(self) -> list[Finding]:
-        for shift in (4000, -4000):
-            row = tuple(value + shift for value in ROW)
-            sample = self.sampler.draw(_sample("boltzmann", row, 0.5), 600)
-            if not sample.fits(_right(sample)):
-                message = "The exponential overflows or vanishes on large values."
-                return [warning("overflow", f"{message} {sample.example(_right(sample))}")]
-        return []
-
-
-def _is_unwritten(sample: Sample) -> bool:
-    return bool(sample.fault and sample.fault.kind in UNWRITTEN and not sample.counts)

@@ -1,117 +1,145 @@
-"""Judges the planning of a Dyna-Q learner."""
+"""Judges the planning of Dyna-Q. Its real step is judged as Q-learning, with planning off."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import isclose
+from statistics import fmean
 
-from qlearn.app.check.probes import RISING
-from qlearn.app.check.subject import BLANK, END, Finding, Subject, error
-from qlearn.app.loading.table import Table
-from qlearn.app.text import count, short
+from qlearn.app.check.findings import Finding, found, own_numbers
+from qlearn.app.check.subject import ACTIONS, END, Step, Subject, numbers_of
+from qlearn.app.loading.table import Row
+from qlearn.app.text import short
 from qlearn.settings import Settings
 
-HALVES = Settings(gamma=0.5, learning_rate=0.5)
-PLENTY = 600  # planning steps: enough for a few memories to settle
-
+HALVES = Settings(gamma=0.5, learning_rate=0.5, explore="epsilon")
 Memory = tuple[int, int, float, int]  # state, action, reward, next state
-STORIES: list[tuple[str, str, list[Memory]]] = [
-    (
-        "planning-forgets",
-        "Planning does not replay every earlier move, with the reward and next state it had.",
-        [(0, 1, -1.0, 1), (1, 0, -2.0, 1), (1, 2, 0.0, 2), (2, 3, 8.0, END)],
-    ),
-    (
-        "planning-forgets",
-        "Planning does not replay the moves of earlier episodes.",
-        [(0, 1, 0.0, 1), (1, 2, -4.0, END), (3, 0, 1.0, 1), (1, 3, 8.0, END)],
-    ),
-    (
-        "stale-model",
-        "The model keeps a move's old outcome; it should hold the latest.",
-        [(0, 1, 0.0, 1), (1, 2, 8.0, END), (0, 1, 0.0, 1), (1, 2, 2.0, END)],
-    ),
+ELSEWHERE: Memory = (9, 0, 0.0, END)  # gives planning more time, and touches nothing else
+PATIENCE = 400  # steps
+STORIES: list[list[Memory]] = [
+    [(0, 1, 1.0, 1), (1, 0, -1.0, 2), (1, 2, 0.0, 2), (2, 3, 8.0, END)],
+    [(0, 1, 0.0, 1), (1, 2, 4.0, END), (3, 0, 1.0, 1), (1, 3, 8.0, END)],
 ]
 
 
-def _first_step(subject: Subject, planning_steps: int) -> tuple[int | None, str]:
-    """How many updates a first step makes (None if they are wrong ones), and it as an example.
-
-    With one memory, each planning step repeats the real update, closing a tenth of the gap.
-    """
+def _tell(subject: Subject, story: Sequence[Memory], **numbers: float) -> list[list[Row]]:
+    """The table before the story, and after each step of it."""
     with subject.calling():
-        settings = Settings(gamma=0.5, learning_rate=0.1)
-        learner = subject.make(settings, RISING, planning_steps=planning_steps)
-        subject.learn(learner, 0, 0, 5.0, 1, False)
-        new = subject.read(learner)[0][0]
-    after = [10 - 8 * 0.9**updates for updates in range(102)]  # from 2, toward 5 + 0.5 * 10
-    made = next((n for n, value in enumerate(after) if isclose(new, value, rel_tol=1e-6)), None)
-    return made, (
-        f"Example: with planning_steps {planning_steps}, gamma 0.5, learning_rate 0.1, q[0][0] = 2"
-        " and 10 the best value in q[1], a first step learn(state=0, action=0, reward=5,"
-        f" next_state=1, done=False) should make q[0][0] {short(after[1 + planning_steps], 7)};"
-        f" yours makes it {short(new, 7)}."
-    )
-
-
-def judge_real_step(subject: Subject) -> list[Finding]:
-    """The update can be judged only if planning_steps 0 leaves exactly that."""
-    made, example = _first_step(subject, 0)
-    with_planning, _ = _first_step(subject, 3)
-    if made == 0 and with_planning:
-        return [error("no-real-update", f"Only memories are learned from, not the step. {example}")]
-    if made and made > 1 and with_planning in (made, made + 3):
-        message = "The number of planning updates is not self.planning_steps."
-        return [error("planning-wrong", f"{message} {example}")]
-    return []
-
-
-def judge_planning(subject: Subject, own_rate: bool) -> list[Finding]:
-    if own_rate:  # there is no telling how far each update goes, only that some are made
-        story = STORIES[0][2]
-        if _after(subject, story, 0) == _after(subject, story, PLENTY):
-            return [error("no-planning", f"{PLENTY} planning steps give the same table as none.")]
-        return []
-    counts = {steps: _first_step(subject, steps) for steps in (3, 1, 6)}
-    if all(made == 1 for made, _ in counts.values()):
-        return [error("no-planning", f"No planning follows the real step. {counts[3][1]}")]
-    for steps, (made, example) in counts.items():
-        if made != 1 + steps:
-            problem = "Planning makes the wrong update."
-            if made:
-                problem = f"Planning makes {count(made - 1, 'update')} where {steps} are asked for."
-            return [error("planning-wrong", f"{problem} {example}")]
-    return _judge_stories(subject)
-
-
-def _after(subject: Subject, story: list[Memory], planning_steps: int) -> Table:
-    with subject.calling():
-        learner = subject.make(HALVES, BLANK, planning_steps=planning_steps)
-        for state, action, reward, next_state in story:
-            subject.learn(learner, state, action, reward, next_state, next_state == END)
-            if next_state == END:
+        learner = subject.make(HALVES, **numbers)
+        tables = [subject.table(learner)]
+        for state, action, reward, landing in story:
+            subject.any_action(learner, state)
+            subject.learn(learner, Step(state, action, reward, landing, landing == END))
+            if landing == END:
                 subject.end_episode(learner)
-        return subject.read(learner)
+            tables.append(subject.table(learner))
+    return tables
 
 
-def _judge_stories(subject: Subject) -> list[Finding]:
-    for name, problem, story in STORIES:
-        table = _after(subject, story, PLENTY)
-        right = list(map(list, BLANK))
-        latest = {(state, action): rest for state, action, *rest in story}
-        for _ in range(60):
-            for (state, action), (reward, landing) in latest.items():
-                right[state][action] = reward + HALVES.gamma * max(right[int(landing)])
-        for state, row in enumerate(right):
-            for action, value in enumerate(row):
-                if abs(table[state][action] - value) > 1e-4:
-                    steps = ", ".join(f"({s}, {a}, {short(r)}, {to})" for s, a, r, to in story)
-                    return [
-                        error(
-                            name,
-                            f"{problem} Example: with gamma 0.5 and planning_steps {PLENTY}, after"
-                            f" the steps (state, action, reward, next_state) {steps}, where {END}"
-                            f" is a reward cell, q[{state}][{action}] should settle at"
-                            f" {short(value)}; yours is {short(table[state][action])}.",
-                        )
-                    ]
+def _plans(subject: Subject, **numbers: float) -> bool:
+    """Does a prize reach back to the moves before it, without their being made again?"""
+    tables = _tell(subject, [*STORIES[0], *[ELSEWHERE] * 8], **numbers)
+    return tables[3][:2] != tables[-1][:2]
+
+
+def find_planning_steps(subject: Subject) -> str | None:
+    """Whatever it is called, it is the whole number that turns planning off when it is 0."""
+    with subject.calling():
+        numbers = numbers_of(subject.make(HALVES))
+    if "planning_steps" in numbers:
+        return "planning_steps"
+    names = [name for name, number in numbers.items() if type(number) is int and number > 0]
+    for name in sorted(names, key=lambda name: name not in subject.code.tunable):
+        if numbers[name] not in (4, END + 1) and not _plans(subject, **{name: 0}):
+            return name
+    return None
+
+
+def judge_switch(subject: Subject, name: str) -> list[Finding]:
+    """With no planning steps there must be just the real update, and with some, more."""
+    if _plans(subject, **{name: 0}):
+        return [found("planning-wrong", f"Example: with {name} 0, yours still plans.")]
+    with_none, with_some = (_tell(subject, STORIES[0], **{name: steps}) for steps in (0, 20))
+    if with_none == with_some and with_none[0] != with_none[-1]:
+        return [
+            found("no-planning", f"Example: with {name} 20, yours has the same table as with 0.")
+        ]
+    if with_none[0] == with_none[-1] != with_some[-1]:
+        return [found("no-real-update", f"Example: with {name} 0, yours learns nothing.")]
     return []
+
+
+def judge_fixed(subject: Subject) -> list[Finding]:
+    """Planning that cannot be turned off hides the real step, so judge where the values settle."""
+    if not _plans(subject):
+        return [found("no-planning", "Example: yours leaves earlier moves as they were.")]
+    # Among so many memories, planning would seldom come upon the newest.
+    story = [(state, action, 7.0, END) for state in range(END) for action in ACTIONS]
+    tables = _tell(subject, story)
+    if any(tables[at][s][a] == tables[at + 1][s][a] for at, (s, a, *_) in enumerate(story)):
+        return [found("no-real-update", "Example: yours leaves some new moves as they were.")]
+    settled = _tell(subject, [(0, 0, 0.0, 1), (1, 0, 8.0, END), *[ELSEWHERE] * PATIENCE])[-1]
+    gamma = round(settled[0][0] / 8, 3)
+    if findings := _judge_settling(subject, gamma if 0 < gamma < 1 else HALVES.gamma, PATIENCE):
+        return findings
+    return [own_numbers("learn", f"gamma {gamma}", "a fixed number of planning steps")]
+
+
+def judge_planning(
+    subject: Subject, name: str, rate: float, gamma: float, is_plus: bool
+) -> list[Finding]:
+    """`rate` and `gamma` are what its real step uses, under the settings HALVES."""
+    if not is_plus and (findings := _count_updates(subject, name, rate)):
+        return findings
+    plenty: dict[str, float] = {name: min(round(40 / rate) * (3 if is_plus else 1), 1500)}
+    if is_plus:
+        plenty["kappa"] = 0
+    findings = _judge_settling(subject, gamma, 20, **plenty)
+    if is_plus and not findings:
+        return _judge_bonus(subject, {**plenty, name: plenty[name] // 4})
+    return findings
+
+
+def _judge_settling(subject: Subject, gamma: float, steps: int, **numbers: float) -> list[Finding]:
+    for story in STORIES:
+        start, *_, table = _tell(subject, [*story, *[ELSEWHERE] * steps], **numbers)
+        right = list(map(list, start))
+        for _ in story:
+            for state, action, reward, landing in story:
+                right[state][action] = reward + gamma * max(right[landing])
+        for state, action, _, _ in story:
+            if not isclose(table[state][action], right[state][action], rel_tol=0.03):
+                detail = (
+                    f"Example: with gamma {short(gamma)}, after the steps (state, action, reward,"
+                    f" next_state) {', '.join(map(str, story))}, where {END} is a reward cell,"
+                    f" q[{state}][{action}] should settle at {short(right[state][action])};"
+                    f" yours is {short(table[state][action])}."
+                )
+                return [found("planning-forgets", detail)]
+
+    tables = _tell(subject, [(0, 0, 8.0, END), *[(0, 0, 2.0, END)] * steps], **numbers)
+    if (mean := fmean(table[0][0] for table in tables[-10:])) > 5:
+        detail = "Example: a move paid 8 once, and then always 2."
+        detail += f" It should be worth about 2; yours is {short(mean)}."
+        return [found("stale-model", detail)]
+    return []
+
+
+def _count_updates(subject: Subject, name: str, rate: float) -> list[Finding]:
+    """With one memory, every update closes the same share of the gap."""
+    for steps in (1, 3):
+        old, new = (table[0][0] for table in _tell(subject, [(0, 0, 8.0, END)], **{name: steps}))
+        right, each_once = (8 - (8 - old) * (1 - rate) ** (1 + made) for made in (steps, 1))
+        if not any(isclose(new, value, rel_tol=1e-3) for value in (right, each_once)):
+            detail = f"Example: with {name} {steps} and rate {short(rate)}, a first step that ends"
+            detail += f" with the reward 8 should make its Q {short(right)}; yours is {short(new)}."
+            return [found("planning-wrong", detail)]
+    return []
+
+
+def _judge_bonus(subject: Subject, numbers: dict[str, float]) -> list[Finding]:
+    story = [*[ELSEWHERE] * 20, (0, 0, 0.0, END), *[ELSEWHERE] * 36]
+    value = _tell(subject, story, **{**numbers, "kappa": 0.1})[-1][0][0]
+    detail = "Example: with kappa 0.1, a last move that paid 0, and was made 36 steps ago,"
+    detail += f" should be worth 0.1 * 6; yours is {short(value)}."
+    return [] if isclose(value, 0.6, rel_tol=0.1) else [found("wrong-bonus", detail)]

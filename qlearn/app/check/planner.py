@@ -5,15 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from random import Random
 
-from qlearn.app.check.subject import (
-    ACTIONS,
-    Finding,
-    error,
-    from_fault,
-    listed,
-    not_written,
-    warning,
-)
+from qlearn.app.check.findings import Finding, found, from_fault, not_written
+from qlearn.app.check.subject import ACTIONS, listed
 from qlearn.app.files.map_reader import parse_map
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.planner_code import PlannerCode
@@ -28,46 +21,58 @@ MAPS = [
     "gamma: 1\nslip: 0.5\nbump_reward: -2\nwind: 0 1 0\n. ~-3 .\n. . H\nS C S",
     "gamma: 0\njump: 0 0 to 1 1 reward 5\n. . ~2\n-4 . .",
 ]
-NAMED = {
-    "in-place": "Each new value is used at once, within the same sweep. That still converges,"
-    " but the values after K sweeps differ from the textbook's.",
-    "no-discount": "The next cell's value is not discounted by gamma.",
-    "discounted-reward": "Gamma also multiplies the reward; only what comes later is discounted.",
-    "max-from-zero": "The search for the best action starts from 0, so it is wrong when all four"
-    " are worth less than 0.",
-    "mean-not-max": "The four actions are averaged, which values the random policy, not the best.",
-    "probabilities-ignored": "The outcomes of an action are not weighted by their probabilities.",
-}
-
-FORMS = {"in-place": ["in-place", "in-place backwards"]}
+MISTAKES = [
+    *("in-place", "in-place backwards", "no-discount", "no-look-ahead", "discounted-reward"),
+    *("reward-left-out", "max-at-old-state", "max-from-zero", "min-for-max", "mean-not-max"),
+    *("sum-for-max", "index-for-value", "action-left-out", "probabilities-ignored"),
+    *("probabilities-ignored for the reward", "last-outcome-only", "last-outcome-only first"),
+    *(
+        "probabilities-ignored for the value",
+        "endings-skipped",
+        "total-not-reset",
+        "values-pile-up",
+    ),
+]
 
 Trial = tuple[World, list[float], list[float]]  # the values given, and those returned
 
 
-def _sweep(world: World, given: Sequence[float], mistake: str = "") -> list[float]:
-    """A sweep written the plain way, right or with one named mistake."""
-    gamma = 1.0 if mistake == "no-discount" else world.settings.gamma
-    now = gamma if mistake == "discounted-reward" else 1.0
+def _sweep(world: World, given: Sequence[float], *mistakes: str) -> list[float]:
+    """A sweep written the plain way, right or with some of the MISTAKES."""
+    has = set(mistakes).__contains__
+    gamma = 1.0 if has("no-discount") else 0.0 if has("no-look-ahead") else world.settings.gamma
+    now = gamma if has("discounted-reward") else 0.0 if has("reward-left-out") else 1.0
     new = list(given)
-    values = new if mistake.startswith("in-place") else given
-    for state in world.states[:: -1 if mistake == "in-place backwards" else 1]:
-        worth = [
-            sum(
-                (1.0 if mistake == "probabilities-ignored" else chance)
-                * (now * reward + gamma * values[landing])
-                for chance, landing, reward, _ in world.outcomes(state, action)
-            )
-            for action in ACTIONS
-        ]
-        new[state] = sum(worth) / 4 if mistake == "mean-not-max" else max(worth)
-        if mistake == "max-from-zero":
-            new[state] = max(new[state], 0.0)
+    values = new if has("in-place") or has("in-place backwards") else given
+    for state in world.states[:: -1 if has("in-place backwards") else 1]:
+        worth: list[float] = []
+        for action in ACTIONS:
+            terms = []
+            for chance, landing, reward, done in world.outcomes(state, action):
+                chance = 1.0 if has("probabilities-ignored") else chance
+                ahead = gamma * values[state if has("max-at-old-state") else landing]
+                paid = now * reward * (1 if has("probabilities-ignored for the reward") else chance)
+                ahead *= 1 if has("probabilities-ignored for the value") else chance
+                terms.append(0.0 if done and has("endings-skipped") else paid + ahead)
+            if has("last-outcome-only") or has("last-outcome-only first"):
+                terms = terms[-1:] if has("last-outcome-only") else terms[:1]
+            worth.append(sum(terms) + sum(worth[-1:]) * has("total-not-reset"))
+        endings = {
+            "max-from-zero": max(0.0, *worth),
+            "min-for-max": min(worth),
+            "mean-not-max": sum(worth) / len(worth),
+            "sum-for-max": sum(worth),
+            "index-for-value": worth.index(max(worth)),
+            "action-left-out": max(worth[:-1]),
+            "values-pile-up": given[state] + max(worth),
+        }
+        new[state] = next((endings[name] for name in mistakes if name in endings), max(worth))
     return new
 
 
-def _first_wrong(trials: list[Trial], mistake: str = "") -> str:
+def _first_wrong(trials: list[Trial], *mistakes: str) -> str:
     for world, given, returned in trials:
-        right = _sweep(world, given, mistake)
+        right = _sweep(world, given, *mistakes)
         for state in world.states:
             if abs(returned[state] - right[state]) > 1e-6:
                 rows = range(0, len(given), world.columns)
@@ -107,7 +112,8 @@ def judge_planner(code: PlannerCode) -> list[Finding]:
         return [not_written("sweep")]
     if not (example := _first_wrong(trials)):
         return []
-    for name, message in NAMED.items():
-        if not all(_first_wrong(trials, form) for form in FORMS.get(name, [name])):
-            return [(warning if name == "in-place" else error)(name, f"{message} {example}")]
-    return [error("wrong-sweep", f"The sweep gives a wrong value. {example}")]
+    line = code.function.__code__.co_firstlineno
+    for some in [(name, *also) for also in ((), ("in-place",)) for name in MISTAKES]:
+        if not _first_wrong(trials, *some):
+            return [found(some[0].split()[0], example)._replace(line=line)]
+    return [found("wrong-sweep", example)._replace(line=line)]

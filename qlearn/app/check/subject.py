@@ -1,115 +1,205 @@
-"""The learner under test: making one with a chosen table, and reading the table back."""
+"""The learner under test: making one, and feeding it episodes of our own invention."""
 
 from __future__ import annotations
 
-import copy
-import random
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from time import monotonic
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from time import process_time
+from types import FrameType
 from typing import Any, NamedTuple
 
-from qlearn.app.loading.faults import LearnerFault, guarded
+from qlearn.app.loading.faults import LearnerFault, bad_action, guarded, is_action
 from qlearn.app.loading.learner_code import LearnerCode
-from qlearn.app.loading.table import Table, read_row, write_row
+from qlearn.app.loading.source import is_built_in
+from qlearn.app.loading.table import Row, read_row, read_rows
 from qlearn.app.text import short
 from qlearn.settings import Settings
+from qlearn.world import FLOOR, Cell, World
 
-ACTIONS = (0, 1, 2, 3)  # the checker keeps to the usual four
-STATES = 6
-END = STATES - 1  # a reward cell, whose row is always zero
-TIME_LIMIT = 15.0  # seconds for one file
-BLANK = [(0.0,) * 4] * STATES
+ACTIONS = range(4)  # the checker keeps to the usual four
+END = 12  # a reward cell; the states before it are free
+BLANK = (0.0,) * len(ACTIONS)
+TIME_LIMIT = 25.0  # seconds of computing, for one file
 
-
-class Finding(NamedTuple):
-    id: str
-    severity: str  # error or warning
-    message: str
-    line: int = 0  # in the file checked, where one is to blame
-
-
-def error(name: str, message: str) -> Finding:
-    return Finding(name, "error", message)
+# Plenty of exploring, so that the next move is often not the best.
+FIRST = Settings(gamma=0.9, learning_rate=0.25, explore="epsilon", epsilon=0.6, boltzmann_alpha=0.2)
+SECOND = FIRST.but(
+    gamma=0.6, learning_rate=0.7, explore="boltzmann", epsilon=0.3, boltzmann_alpha=0.4
+)
 
 
-def warning(name: str, message: str) -> Finding:
-    return Finding(name, "warning", message)
+class Step(NamedTuple):
+    state: int
+    action: int
+    reward: float
+    next_state: int
+    done: bool
+
+    def __str__(self) -> str:
+        return f"learn({', '.join(f'{name}={value}' for name, value in self._asdict().items())})"
 
 
-def from_fault(fault: LearnerFault, method: str) -> Finding:
-    if fault.kind == "not-written":
-        return not_written(method)
-    name = "endless-loop" if fault.kind == "endless-loop" else "crash"
-    return error(name, str(fault))
+@dataclass(eq=False)
+class Episode:
+    before: Sequence[Row]
+    steps: list[Step] = field(default_factory=list)
+    numbers: list[Mapping[str, float]] = field(default_factory=list)  # its own, at each step
+    learned: Sequence[Row] = ()  # the table after the last step
+    after: Sequence[Row] = ()  # and after end_episode
 
 
-def not_written(method: str, returned_none: bool = False) -> Finding:
-    doubt = ", or it lacks a return" * returned_none
-    return error("not-written", f"{method} is not written yet{doubt}.")
+def listed(values: Sequence[float]) -> str:
+    return f"[{', '.join(short(value, 5) for value in values)}]"
 
 
-def listed(values: Any) -> str:
-    return f"[{', '.join(short(value, 7) for value in values)}]"
+def numbers_of(learner: object) -> dict[str, float]:
+    names = {**vars(type(learner)), **getattr(learner, "__dict__", {})}
+    return {name: value for name, value in names.items() if isinstance(value, (int, float))}
 
 
 class Subject:
     def __init__(self, code: LearnerCode) -> None:
         self.code = code
-        self.made = 0
-        self.shares_rows = False
-        self.call = ""  # the call being made, for a message if it fails
-        self.deadline = monotonic() + TIME_LIMIT
+        self.held: dict[str, float] = {}  # attributes that every learner is given
+        self.can_choose = hasattr(code.kind, "choose")
+        self.luck = Random(0)
+        self._calls = 0
+        self._last_call: object = ""
+        self._deadline = process_time() + TIME_LIMIT
 
     @contextmanager
     def calling(self) -> Iterator[None]:
-        if monotonic() > self.deadline:
-            problem = f"this is too slow: checking it took over {TIME_LIMIT:.0f} seconds."
-            raise LearnerFault(problem, self.code.path, kind="endless-loop")
-        with guarded(self.code.source, lambda error: (None, self.call)):
+        def describe(error: BaseException) -> tuple[None, str]:
+            return None, f"The call was {self._last_call}." * bool(self._last_call)
+
+        with guarded(self.code.source, describe, lambda: self._calls):
             yield
 
-    def make(self, settings: Settings, table: Table, **numbers: float) -> Any:
+    def make(self, settings: Settings, **numbers: float) -> Any:
         """A new learner. Every source of chance is seeded, so a verdict never changes."""
-        self.made += 1
-        self.code.source.seed(self.made)
-        rows, rng = list(map(list, table)), random.Random(self.made + 10**6)
-        self.call = ""
-        own = copy.copy(settings)
-        for name, number in numbers.items():
-            setattr(own, name, number)
-        learner = self.code.construct(rows, own, rng, numbers)
-        for name, number in numbers.items():
+        numbers = {**self.held, **numbers}
+        self.code.source.seed(1)
+        self.luck, self._last_call = Random(3), ""
+        world, own = World(END + 1, (FLOOR,) * END + (Cell("reward"),), settings), settings.but()
+        allowed = {
+            name: min(max(numbers[name], rule.low), rule.high)
+            for name, rule in self.code.tunable.items()
+            if name in numbers
+        }
+        learner = self.code.create(world, own, Random(2), None, allowed)
+        for name, number in numbers.items():  # even if __init__ has set them itself
             setattr(learner, name, number)
-        if isinstance(learner.q, Mapping):
-            for state in range(STATES):
-                with suppress(Exception):
-                    if state not in learner.q:
-                        learner.choose(state)  # so that it makes a row in its own style
-        self.fill(learner, table)
-        if learner.q[0] is learner.q[1]:
-            self.shares_rows = True
-            for state in range(STATES):  # part them, to judge the rest fairly
-                learner.q[state] = copy.copy(learner.q[state])
-            self.fill(learner, table)
+            setattr(own, name, number)
         return learner
 
-    def fill(self, learner: Any, table: Table) -> None:
-        for state, row in enumerate(table):
-            write_row(learner.q, state, row)
+    def workable(self, settings: Settings) -> Settings:
+        """These, or if it has only the other way of exploring, these with that."""
+        try:
+            with self.calling():
+                self.choose(self.make(settings), 0)
+        except LearnerFault as fault:
+            if fault.kind in ("endless-loop", "too-slow"):
+                raise
+            return settings.but(explore="boltzmann" if settings.explore == "epsilon" else "epsilon")
+        return settings
 
-    def read(self, learner: Any) -> list[tuple[float, ...]]:
-        return [read_row(learner.q, state, BLANK[0]) for state in range(STATES)]
+    def row(self, learner: Any, state: int) -> Row:
+        return read_row(learner.q, state, BLANK)
 
-    def learn(
-        self, learner: Any, state: int, action: int, reward: float, next_state: int, done: bool
-    ) -> None:
-        self.call = (
-            f"The call was learn(state={state}, action={action}, reward={reward},"
-            f" next_state={next_state}, done={done})."
-        )
-        learner.learn(state, action, reward, next_state, done)
+    def table(self, learner: Any) -> list[Row]:
+        return read_rows(learner.q, range(END + 1), BLANK)
+
+    def _call(self, what: object) -> None:
+        self._calls, self._last_call = self._calls + 1, what
+        if self._calls % 16 == 0 and process_time() > self._deadline:
+            problem = f"checking this took over {TIME_LIMIT:.0f} seconds, and was given up."
+            raise LearnerFault(problem, self.code.path, kind="too-slow")
+
+    def choose(self, learner: Any, state: int) -> int:
+        self._call(f"choose(state={state})")
+        action = learner.choose(state)
+        if not is_action(action, len(ACTIONS)):
+            raise bad_action(action, len(ACTIONS))
+        return int(action)
+
+    def learn(self, learner: Any, step: Step) -> None:
+        self._call(step)
+        learner.learn(*step)
 
     def end_episode(self, learner: Any) -> None:
         if hasattr(learner, "end_episode"):
+            self._call("end_episode()")
             learner.end_episode()
+
+    def any_action(self, learner: Any, state: int) -> int:
+        """Its own choice if it has one. A fault there is for the judge of `choose` to report."""
+        if self.can_choose:
+            try:
+                return self.choose(learner, state)
+            except LearnerFault:
+                raise
+            except Exception:
+                pass
+        return int(self.luck.random() * len(ACTIONS))
+
+    def play(
+        self,
+        learner: Any,
+        states: Sequence[int],
+        rewards: Sequence[float],
+        before: Sequence[Row] = (),
+    ) -> Episode:
+        """One episode through these states and on to END, whatever actions it chooses."""
+        episode = Episode(before or self.table(learner))
+        for state, reward, next_state in zip(states, rewards, [*states[1:], END]):
+            step = Step(
+                state, self.any_action(learner, state), reward, next_state, next_state == END
+            )
+            episode.steps.append(step)
+            episode.numbers.append(
+                {**numbers_of(getattr(learner, "settings", None)), **numbers_of(learner)}
+            )
+            self.learn(learner, step)
+        episode.learned = episode.after = self.table(learner)
+        if hasattr(learner, "end_episode"):
+            self.end_episode(learner)
+            episode.after = self.table(learner)
+        return episode
+
+    def own_lines(
+        self, call: Callable[[], object], probe: Callable[[], object]
+    ) -> tuple[list[int], int]:
+        """The lines of the student's own that `call` runs, and the last that changes `probe`.
+
+        A line of one of their other files counts as line 0.
+        """
+        source, lines, changer = self.code.source, [], [0]
+        files = {
+            str(path)
+            for path in (source.path, *source.texts)
+            if self.code.built_in or not is_built_in(path)
+        }
+        seen, running = probe(), [0]
+
+        def follow(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal seen
+            if frame.f_code.co_filename not in files:
+                return None
+            if (now := probe()) != seen:
+                seen, changer[0] = now, running[0]
+            running[0] = frame.f_lineno * (Path(frame.f_code.co_filename) == source.path)
+            lines.append(running[0])
+            return follow if len(lines) < 300 else None
+
+        tracer = sys.gettrace()
+        sys.settrace(follow)
+        try:
+            with suppress(Exception):
+                call()
+        finally:
+            sys.settrace(tracer)
+        return lines, changer[0]

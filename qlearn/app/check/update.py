@@ -1,231 +1,180 @@
-"""Judges `learn`: records what it does on each probe, then finds the formula that fits."""
+"""Judges `learn`: feeds it episodes, and says what the rule that fits them has wrong."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from math import isclose
+from random import Random
 
-from qlearn.app.check import update_mistakes as known
-from qlearn.app.check.probes import Probe, Transition, probes
-from qlearn.app.check.subject import (
-    BLANK,
-    END,
-    STATES,
-    Finding,
-    Subject,
-    error,
-    from_fault,
-    listed,
-    not_written,
-    warning,
-)
-from qlearn.app.check.update_mistakes import Case, Mistake, Stage
-from qlearn.app.loading.faults import LearnerFault, bad_action, is_action
+from qlearn.app.check.example import SPECIAL, example
+from qlearn.app.check.findings import Finding, found
+from qlearn.app.check.fitting import Fit, best_fit, fit, least_squares, name_blend, slack
+from qlearn.app.check.subject import END, Episode, Subject, listed
+from qlearn.app.check.targets import Target, Update, candidates
+from qlearn.app.loading.faults import LearnerFault
+from qlearn.app.loading.table import differences
 from qlearn.app.text import short
+from qlearn.settings import Settings
 
-TOLERANCE = 1e-6  # of the size of the numbers given; loose enough for 32-bit floats
+ONE_STEP = ("q", "sarsa", "expected_sarsa")
+SMALL = 38  # episodes with small rewards
+INSTEAD = {
+    "q": "q-learning-instead",
+    "sarsa": "sarsa-instead",
+    "expected_sarsa": "expected-sarsa-instead",
+    "monte_carlo": "monte-carlo-instead",
+    "n_step_sarsa": "n-step-instead",
+}
 
 
-class WatchedReward(float):
-    """Notices being used, which tells a lost result from an empty method."""
+def record(
+    subject: Subject, settings: Settings, with_bumps: bool, **numbers: float
+) -> list[Episode]:
+    """Costs first, so that whole rows go negative; then all sorts; and last, large rewards."""
+    rng, episodes = Random(1), []
 
-    used = False
+    def pick(things: Sequence[float]) -> float:
+        return things[int(rng.random() * len(things))]
 
-    def _use(self, other: float) -> float:
-        self.used = True
-        return other
+    with subject.calling():
+        learner = subject.make(settings, **numbers)
+        table = subject.table(learner)
+    for number in range(SMALL + 2):
+        # No cell comes twice, so it cannot matter just when in the episode an update is made.
+        states = sorted(range(1, END), key=lambda state: rng.random())[
+            : int(pick((1, 3, 6, 8, 11)))
+        ]
+        states += [0] * (number % 2) + [states[-1]] * (with_bumps and not number % 2)
+        payments = (-1, -2, -3, -5, -0.5) if number < 14 else (0, 0, 0, -1, 1, 2, 5, 10, -4, 0.25)
+        rewards = [float(pick(payments)) * (1 if number < SMALL else 60) for _ in states]
+        try:
+            with subject.calling():
+                episodes.append(subject.play(learner, states, rewards, table))
+        except LearnerFault:
+            if number < SMALL:
+                raise
+            break  # an exponential may overflow, which is only a warning
+        table = list(episodes[-1].after)
+    return episodes
 
-    __add__ = __radd__ = __sub__ = __mul__ = __rmul__ = _use
+
+def updates_in(episodes: Sequence[Episode], settings: Settings) -> list[Update]:
+    updates, previous = [], 0.0
+    for episode in episodes:
+        for index, step in enumerate(episode.steps):
+            is_again = any(earlier.state == step.state for earlier in episode.steps[:index])
+            if not is_again and all(later[:2] != step[:2] for later in episode.steps[index + 1 :]):
+                updates.append(Update(episode, index, previous, settings))
+            previous = step.reward
+    return updates
 
 
 @dataclass
-class UpdateJudge:
-    subject: Subject
-    ahead: Stage  # what the right update takes from the next state
-    numbers: dict[str, float]
-    on_policy: bool = False  # SARSA: the right value depends on the move chosen next
-    choose_first: bool = False
-    waits: bool | None = None  # some SARSAs make an update only at the next call of learn
+class Judgement:
+    findings: list[Finding] = field(default_factory=list)
+    fit: Fit | None = None
+    updates: Sequence[Update] = ()
 
-    def findings(self) -> list[Finding]:
-        try:
-            cases = [case for probe in probes() for case in self._observe(probe)]
-            return self._explain(cases)
-        except LearnerFault as fault:
-            return [from_fault(fault, "learn")]
 
-    # What does it do?
+def judge_episodes(
+    episodes: Sequence[Episode], settings: Settings, kind: str, own_gamma: float | None = None
+) -> Judgement:
+    """All that one run shows, short of whether its numbers are the right ones."""
+    updates = updates_in(episodes, settings)
+    targets = candidates(kind, updates[0])
+    right = Fit(targets[0], settings.gamma, [settings.learning_rate], True)
+    if storing := _judge_storing(episodes, kind):
+        return Judgement([storing])
+    made = [update for update in updates if update.new != update.old]
+    if not made:
+        return Judgement([found("never-stored", example(updates, right))])
 
-    def _observe(self, probe: Probe) -> list[Case]:
-        cases = []
-        with self.subject.calling():
-            learner = self.subject.make(probe.settings, probe.transitions[0].table, **self.numbers)
-            for earlier, given in zip([None, *probe.transitions], probe.transitions):
-                case = Case(given, probe.settings, earlier, (), None, probe.settings.learning_rate)
-                if self._try(learner, case):
-                    cases.append(case)
-                if given.done or self.on_policy:
-                    self.subject.end_episode(learner)
-        return cases
-
-    def _try(self, learner: Any, case: Case) -> bool:
-        subject, given = self.subject, case.given
-        subject.fill(learner, given.table)
-        if self.choose_first:
-            learner.choose(given.state)
-        subject.learn(learner, *given[1:], given.done)
-        if self.on_policy and not given.done:
-            action = learner.choose(given.next_state)
-            if not is_action(action, 4):
-                raise bad_action(action, 4)
-            case.next_action = int(action)
-            if self.waits is None:
-                self.waits = subject.read(learner) == given.table
-            if self.waits:  # so give it a harmless one
-                subject.learn(learner, given.next_state, action, case.row[action], END, True)
-                learner.q[given.next_state][action] = case.row[action]
-                if (given.next_state, action) == (given.state, given.action):
-                    return False
-        case.after = subject.read(learner)
-        return True
-
-    def _own_rates(self) -> list[Case]:
-        """The cases again, each with the rate that the learner uses at that point in its life."""
-        cases = []
-        for probe in probes():
-            # With an empty table and a reward of 1, the new value is the rate itself.
-            bare = [given._replace(table=BLANK, reward=1.0) for given in probe.transitions]
-            measured = {id(c.given): c for c in self._observe(Probe(probe.settings, bare))}
-            twins = {id(given): measured.get(id(b)) for given, b in zip(probe.transitions, bare)}
-            for case in self._observe(probe):
-                if twin := twins[id(case.given)]:
-                    rate = twin.after[case.given.state][case.given.action]
-                    skipped = case.given.done and not rate  # which is a mistake, not a rate
-                    cases.append(replace(case, rate=1.0 if skipped else rate))
-        return cases
-
-    # Which formula is that?
-
-    def _explain(self, cases: list[Case]) -> list[Finding]:
-        if all(case.after == case.given.table for case in cases):
-            return [self._nothing_stored(cases[0])]
-        if (mistakes := self._fitting(cases)) is not None:
-            return self._report(mistakes, cases)
-
-        own = self._own_rates()
-        rates = [case.rate for case in own]
-        if all(0 < rate <= 1 + TOLERANCE for rate in rates):
-            mistakes = self._fitting(own)
-            repeated = [case.rate for case in own[-100:] if not case.given.done]
-            if mistakes is not None and max(repeated) - min(repeated) > TOLERANCE:
-                message = "The learning rate follows a schedule of its own, not its setting."
-                return [warning("own-rate-schedule", message), *self._report(mistakes, own)]
-            if mistakes is not None and max(rates) - min(rates) < TOLERANCE:
-                example = self._example(self._first_wrong(cases, []))
-                fixed = f"{known.RATE_IGNORED} It always uses {short(rates[0])}. {example}"
-                return [error("rate-ignored", fixed), *self._report(mistakes, own)]
-        example = self._example(self._first_wrong(cases, []))
-        return [error("wrong-update", f"The update gives a wrong value. {example}")]
-
-    def _fitting(self, cases: list[Case]) -> Sequence[Mistake] | None:
-        """The fewest known mistakes that account for every case; None if no two do."""
-        mistakes = list(known.MISTAKES)
-        repeats = {case.after[0] for case in cases[-100:] if not case.given.done}
-        if len(repeats) > 1:  # the same transition gives different values
-            mistakes.append(known.NOT_TAKEN if self.on_policy else known.SAMPLED)
-        for size in (0, 1, 2):
-            for some in combinations(mistakes, size):
-                distinct = len({mistake.stage for mistake in some}) == size
-                if distinct and all(self._fits(case, some) for case in cases):
-                    return some
-        return None
-
-    def _predict(self, case: Case, mistakes: Sequence[Mistake]) -> list[float]:
-        stages = {**known.RIGHT, "ahead": self.ahead}
-        stages.update((mistake.stage, mistake.formula) for mistake in mistakes)
-        values = [
-            stored
-            for reward in stages["reward"](case)
-            for ahead in [*stages["ahead"](case), *[0.0] * case.given.done]
-            for target in stages["target"](case, reward, ahead)
-            for new in stages["blend"](case, target)
-            for stored in stages["store"](case, new)
-        ]
-        # With no previous reward to use yet, such a learner may skip the update.
-        at_first = not case.earlier or case.earlier.done
-        return [*values, *[case.old for m in mistakes if m.id == "previous-reward" and at_first]]
-
-    def _fits(self, case: Case, mistakes: Sequence[Mistake]) -> bool:
-        given = case.given
-        changed = _changed(case)
-        if any(mistake.id == "stored-under-next-state" for mistake in mistakes):
-            return all(state == given.next_state for state, _ in changed)
-        if set(changed) - {(given.state, given.action)}:
-            return False
-        new = case.after[given.state][given.action]
-        size = max(abs(given.reward), *map(abs, (*given.table[given.state], *case.row)))
-        return any(abs(new - value) <= TOLERANCE * size for value in self._predict(case, mistakes))
-
-    # Saying so
-
-    def _first_wrong(self, cases: list[Case], allowing: Sequence[Mistake]) -> Case:
-        wrong = [case for case in cases if not self._fits(case, [])]
-        return next((case for case in wrong if not self._fits(case, allowing)), wrong[0])
-
-    def _report(self, mistakes: Sequence[Mistake], cases: list[Case]) -> list[Finding]:
-        findings = []
-        for mistake in mistakes:
-            case = self._first_wrong(cases, [other for other in mistakes if other != mistake])
-            findings.append(error(mistake.id, f"{mistake.message} {self._example(case)}"))
-        return findings
-
-    def _nothing_stored(self, case: Case) -> Finding:
-        reward = WatchedReward(1.0)
-        self._observe(Probe(case.settings, [case.given._replace(reward=reward)]))
-        if not reward.used:
-            return not_written("learn")
-        message = "A new value is worked out, but never stored in self.q."
-        return error("never-stored", f"{message} {self._example(case)}")
-
-    def _example(self, case: Case) -> str:
-        given, settings = case.given, case.settings
-        state, action = given.state, given.action
-        rows = {state: given.table[state], given.next_state: case.row}
-        text = f"Example: with gamma {short(settings.gamma)}, learning_rate {short(case.rate)}, "
-        if self.ahead not in (known.best_value, known.value_taken):
-            name = "epsilon" if settings.explore == "epsilon" else "boltzmann_alpha"
-            text += f"explore {settings.explore}, {name} {getattr(settings, name)}, "
-        text += " and ".join(f"q[{number}] = {listed(row)}" for number, row in rows.items())
-        if case.earlier:
-            text += f", after a step that paid {short(case.earlier.reward)}"
-        text += f", {_call(given)}"
-        if case.next_action is not None:
-            text += f", with action {case.next_action} chosen next,"
-        right, new = self._predict(case, [])[0], case.after[state][action]
-        text += (
-            f" should make q[{state}][{action}] {short(right, 7)}; yours makes it {short(new, 7)}"
+    fitted = best_fit(made, targets, own_gamma)
+    if fitted and not fitted.is_steady:  # a change that waits for the large rewards is no schedule
+        early = fit([it for it in made if it.episode not in episodes[SMALL:]], *fitted[:2])
+        fitted = None if early and early.is_steady else fitted
+    if not fitted:
+        names = _name_mixture(made, targets, kind)
+        return Judgement([found(name, example(updates, right)) for name in names], None, updates)
+    findings = []
+    if fitted.target.name != kind:
+        right = fitted._replace(target=targets[0])
+        name = INSTEAD.get(fitted.target.name, fitted.target.name)
+        findings.append(found(name, example(made, right)))
+    skipped = [
+        it
+        for it in updates
+        if it.new == it.old
+        and all(
+            abs(value - it.old) > 1000 * slack(it)
+            for value in fitted.target.values(it, fitted.gamma)
         )
-        for other, move in [place for place in _changed(case) if place != (state, action)][:1]:
-            was, now = given.table[other][move], case.after[other][move]
-            text += f", and changes q[{other}][{move}] from {short(was, 7)} to {short(now, 7)}"
-        return text + "."
-
-
-def _changed(case: Case) -> list[tuple[int, int]]:
-    before, after = case.given.table, case.after
-    return [
-        (state, action)
-        for state in range(STATES)
-        if before[state] != after[state]
-        for action, (was, now) in enumerate(zip(before[state], after[state]))
-        if abs(now - was) > TOLERANCE * abs(was)
     ]
+    for name, these in _name_skips(skipped, made, fitted):
+        findings.append(found(name, example(these, fitted, says_when=False)))
+    return Judgement(findings, fitted, made)
 
 
-def _call(given: Transition) -> str:
-    return (
-        f"learn(state={given.state}, action={given.action}, reward={short(given.reward, 7)},"
-        f" next_state={given.next_state}, done={given.done})"
+def _judge_storing(episodes: Sequence[Episode], kind: str) -> Finding | None:
+    for episode in episodes:
+        if len(set(episode.after)) == 1 < len(set(episode.learned)):
+            state = differences(episode.learned, episode.after)[0]
+            full, wiped = listed(episode.learned[state]), listed(episode.after[state])
+            return found("table-wiped", f"Example: q[{state}] was {full}; yours is then {wiped}.")
+        changed = {
+            (state, action)
+            for state in differences(episode.before, episode.after)
+            for action in differences(episode.before[state], episode.after[state])
+        }
+        if strays := sorted(changed - {step[:2] for step in episode.steps}):
+            (state, action), name = strays[0], "wrong-entry" if kind in ONE_STEP else "carried-over"
+            if len(set(episode.after[:END])) == 1:
+                name = "shared-row"
+            elif changed <= {(step.next_state, step.action) for step in episode.steps}:
+                name = "stored-under-next-state"
+            elif episode is episodes[0]:  # so there was nothing to carry over
+                name = "wrong-entry"
+            was, now = episode.before[state][action], episode.after[state][action]
+            moves = ", ".join(str(step[:2]) for step in episode.steps)
+            detail = f"Example: after the moves (state, action) {moves}, q[{state}][{action}]"
+            return found(name, f"{detail} should be {short(was, 5)}; yours is {short(now, 5)}.")
+    return None
+
+
+def _name_mixture(made: Sequence[Update], targets: Sequence[Target], kind: str) -> list[str]:
+    if all(update.new % 1 == 0 for update in made):
+        return ["integer-table"]
+    if (rising := fit(made[::-1], targets[0], made[0].settings.gamma)) and not rising.is_steady:
+        return ["rate-runs-wild"]
+    # Under a schedule, the rate may still be the same all through one episode.
+    longest = max(
+        (update.episode for update in made[len(made) // 2 :]), key=lambda it: len(it.steps)
     )
+    simple = [target for target in targets if target.ahead and not target.number]
+    for some, target in product((made, [it for it in made if it.episode is longest]), simple):
+        if blend := least_squares(some, target):
+            names = [INSTEAD.get(target.name, target.name)] * (target.name != kind)
+            if not (isclose(blend.old + blend.reward, 1, abs_tol=1e-4) and blend.ahead > 0):
+                names.append(name_blend(blend))
+            return names or ["wrong-update"]
+    return ["wrong-update"]
+
+
+def _name_skips(
+    skipped: list[Update], made: Sequence[Update], fitted: Fit
+) -> list[tuple[str, list[Update]]]:
+    names = []
+    n = int(fitted.target.number) if fitted.target.name == "n_step_sarsa" else 1
+    tests: list[tuple[str, Callable[[Update], bool]]] = [
+        ("only-rises", lambda it: fitted.target.values(it, fitted.gamma)[0] < it.old),
+        ("last-step-skipped", lambda it: len(it.steps) < n),
+        *((name, test) for _, name, test in SPECIAL),
+        ("sometimes-skipped", lambda it: it not in made),
+    ]
+    for name, test in tests:
+        if not any(map(test, made)) and (these := list(filter(test, skipped))):
+            names.append((name, these))
+            skipped = [update for update in skipped if not test(update)]
+    return names

@@ -1,144 +1,206 @@
-"""The verdict on one file: the choice and the update are judged apart, then put together."""
+"""The verdict on one file: the update and the choice are judged apart, then put together."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike
+from types import ModuleType
+from typing import Any
 
-from qlearn.app.analysis.chances import move_chances
-from qlearn.app.check import choice_mistakes, update_mistakes
-from qlearn.app.check.choice import ChoiceJudge
-from qlearn.app.check.dyna import judge_planning, judge_real_step
+from qlearn.app.check.choice import judge_choice
+from qlearn.app.check.findings import Finding, found, from_fault, has_error, not_written
+from qlearn.app.check.learning import judge_learn
 from qlearn.app.check.planner import judge_planner
-from qlearn.app.check.sampling import Sample, Sampler
-from qlearn.app.check.subject import (
-    BLANK,
-    Finding,
-    Subject,
-    error,
-    from_fault,
-    not_written,
-    warning,
-)
-from qlearn.app.check.update import UpdateJudge
-from qlearn.app.check.update_mistakes import Case, Stage
+from qlearn.app.check.subject import END, FIRST, SECOND, Step, Subject
 from qlearn.app.loading.faults import LearnerFault
-from qlearn.app.loading.learner_code import learner_in
-from qlearn.app.loading.planner_code import planner_in
+from qlearn.app.loading.learner_code import (
+    METHODS,
+    LearnerCode,
+    find_learner,
+    learner_in,
+    learner_of_class,
+    learner_of_module,
+)
+from qlearn.app.loading.planner_code import planner_in, planner_of_module
+from qlearn.app.loading.run import Run
 from qlearn.app.loading.source import Source
-from qlearn.settings import InputError, Settings
+from qlearn.app.worlds import maze
+from qlearn.settings import InputError, Rule, nearest
 
-TASKS = {
+KINDS = {
     "q": "Q-learning",
     "sarsa": "SARSA",
     "expected_sarsa": "Expected SARSA",
+    "double_q": "Double Q-learning",
+    "n_step_sarsa": "n-step SARSA",
+    "sarsa_lambda": "SARSA(lambda)",
+    "monte_carlo": "Monte Carlo",
     "dyna_q": "Dyna-Q",
+    "dyna_q_plus": "Dyna-Q+",
     "planner": "value iteration",
 }
-SHARED_ROW = (
-    "Every state shares one row, as [[0.0] * 4] * n does. Example: after q[0][0] = 1,"
-    " q[1][0] should still be 0; yours is 1."
-)
+PARTS = ("learn", "choose")
 
 
 @dataclass
 class Verdict:
     file: str
     findings: list[Finding]
+    remarks: list[str] = field(default_factory=list)  # on what was judged
+    quoted: dict[int, str] = field(default_factory=dict)  # the lines that are blamed
+
+    @property
+    def verdict(self) -> str:
+        severities = {finding.severity for finding in self.findings}
+        if "error" in severities:
+            return "wrong"
+        return "unjudged" if "unjudged" in severities else "right"
 
     @property
     def ok(self) -> bool:
-        return not has_error(self.findings)
+        return self.verdict == "right"
 
     def lines(self) -> list[str]:
-        lines = [f"{self.file}: {'ok' if self.ok else 'not right yet'}"]
-        return lines + [f"{f.severity} [{f.id}] {f.message}" for f in self.findings]
+        word = {"right": "ok", "wrong": "not right yet", "unjudged": "not judged"}[self.verdict]
+        lines = [f"{self.file}: {word}" + f" ({'; '.join(self.remarks)})" * bool(self.remarks)]
+        for finding in self.findings:
+            lines.append(f"{finding.severity} [{finding.id}] {finding.message}")
+            if (code := self.quoted.get(finding.line)) and code not in finding.message:
+                lines.append(f"    line {finding.line}: {code}")
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
 
 
-def has_error(findings: list[Finding]) -> bool:
-    return any(finding.severity == "error" for finding in findings)
-
-
-def check_source(file: str, source: Source, task: str = "q") -> Verdict:
-    """Run the code in this process, and judge it as the algorithm named by `task`."""
-    try:
-        if task == "planner":
-            return Verdict(file, judge_planner(planner_in(source)))
-        subject = Subject(learner_in(source, whole=False))
-        with subject.calling():
-            learner = subject.make(Settings(), BLANK)
-    except LearnerFault as fault:
-        return Verdict(
-            file,
-            [error("endless-loop" if fault.kind == "endless-loop" else "cannot-load", str(fault))],
+def check(
+    learner: str | PathLike[str] | type | ModuleType, kind: str = "q", part: str | None = None
+) -> Verdict:
+    """Judge a class, a module or a file as the algorithm `kind`, in this process."""
+    kind = Rule("", choices=tuple(KINDS)).check("kind", kind)
+    part = part and Rule("", choices=PARTS).check("part", part)
+    if isinstance(learner, type):
+        return _verdict(
+            learner.__name__, lambda: learner_of_class(learner, whole=False), kind, part
         )
-    except InputError as problem:
-        return Verdict(file, [error("cannot-load", str(problem))])
-    if task == "dyna_q" and not hasattr(learner, "planning_steps"):
-        message = 'Give the class the lines planning_steps = 5 and tunable = ["planning_steps"].'
-        return Verdict(file, [error("no-planning-steps", message)])
-    return Verdict(file, list(dict.fromkeys(_judge(subject, task))))
+    if isinstance(learner, ModuleType):
+        load = planner_of_module if kind == "planner" else learner_of_module
+        return _verdict(learner.__name__, partial(load, learner), kind, part)
+    return check_source(str(learner), Source(find_learner(learner)), kind, part, fresh=False)
 
 
-def _judge(subject: Subject, task: str) -> list[Finding]:
-    kind = subject.code.kind
-    numbers: dict[str, float] = {"planning_steps": 0} if task == "dyna_q" else {}
-    on_policy = task == "sarsa"
-    chooser = ChoiceJudge(Sampler(subject, numbers, through_learn=on_policy))
-    choice = chooser.findings() if hasattr(kind, "choose") else [not_written("choose")]
-    if on_policy and not chooser.rules and hasattr(kind, "choose"):  # learn may be to blame
-        chooser = ChoiceJudge(Sampler(subject, numbers, new_episodes=True))
-        choice = chooser.findings()
-    can_choose = bool(chooser.rules) and not any(f.id == "endless-loop" for f in choice)
-
-    ahead = {"sarsa": update_mistakes.value_taken, "expected_sarsa": _expectation(chooser, choice)}
-    judge = UpdateJudge(subject, ahead.get(task, update_mistakes.best_value), numbers, on_policy)
-    if not hasattr(kind, "learn"):
-        update = [not_written("learn")]
-    elif on_policy and not can_choose:
-        update = [warning("update-not-judged", "SARSA's update can be judged once choose works.")]
-    elif task == "dyna_q":
-        update = _judge_dyna(judge, can_choose)
-    else:
-        update = _judge_update(judge, can_choose)
-    for method, findings in (("learn", update), ("choose", choice)):
-        at = subject.code.fault(method, "")
-        findings[:] = [
-            it._replace(line=at.line if at.path == subject.code.path else 0) for it in findings
-        ]
-    return [error("shared-row", SHARED_ROW)] * subject.shares_rows + update + choice
+def check_source(
+    name: str, source: Source, kind: str, part: str | None = None, fresh: bool = True
+) -> Verdict:
+    load = planner_in if kind == "planner" else partial(learner_in, fresh=fresh, whole=False)
+    return _verdict(name, partial(load, source), kind, part)
 
 
-def _judge_dyna(judge: UpdateJudge, can_choose: bool) -> list[Finding]:
+def _verdict(name: str, load: Callable[[], Any], kind: str, part: str | None) -> Verdict:
+    verdict = Verdict(name, [])
     try:
-        findings = judge_real_step(judge.subject) or _judge_update(judge, can_choose)
-        if not has_error(findings):
-            own_rate = any(finding.id == "own-rate-schedule" for finding in findings)
-            findings += judge_planning(judge.subject, own_rate)
+        code = load()
+        if kind != "planner":
+            with (subject := Subject(code)).calling():
+                subject.table(subject.make(FIRST))
+    except LearnerFault as fault:
+        return Verdict(name, [from_fault(fault, "__init__", otherwise="cannot-load")])
+    except InputError as problem:
+        return Verdict(name, [found("cannot-load", str(problem), instead=True)])
+    findings = (
+        judge_planner(code)
+        if kind == "planner"
+        else _judge_halves(subject, kind, part, verdict.remarks)
+    )
+    verdict.findings = list(dict.fromkeys(findings))
+    lines = code.source.text.splitlines()
+    verdict.quoted = {
+        it.line: lines[it.line - 1].strip()[:200] for it in findings if 0 < it.line <= len(lines)
+    }
+    return verdict
+
+
+def _judge_halves(
+    subject: Subject, kind: str, part: str | None, remarks: list[str]
+) -> list[Finding]:
+    code, asked = subject.code, [part] if part else PARTS
+    parts = [half for half in asked if hasattr(code.kind, half)]
+    missing = [half for half in asked if half not in parts]
+    try:
+        lines = _own_lines(subject)
     except LearnerFault as fault:
         return [from_fault(fault, "learn")]
-    return findings
+    inherited = [half for half in parts if half not in lines]
+    if reason := _misspelt(code, inherited):
+        return [reason]
+    if inherited == parts and not missing:
+        return [found("nothing-to-judge", f"It leaves {' and '.join(parts)} as inherited.")]
+    remarks += [f"{half} is inherited" for half in inherited]
+
+    try:
+        learning = judge_learn(subject, kind) if hasattr(code.kind, "learn") else None
+    except LearnerFault as fault:
+        learning = [from_fault(fault, "learn")]
+    findings = [_blaming(it, lines.get("learn", 0)) for it in learning or () if "learn" in parts]
+    is_stuck = any(it.id in ("endless-loop", "too-slow") for it in findings)
+    if "choose" in parts and "choose" in lines and not is_stuck:
+        choosing, rules = judge_choice(subject, kind, not (learning is None or has_error(learning)))
+        findings += [_blaming(it, lines["choose"]) for it in choosing]
+        remarks[:0] = dict.fromkeys(rules)
+    findings += map(not_written, missing)
+    return findings + ([] if part or has_error(findings) else _try_for_real(subject))
 
 
-def _judge_update(judge: UpdateJudge, can_choose: bool) -> list[Finding]:
-    findings = judge.findings()
-    if can_choose and any(finding.id in ("crash", "wrong-update") for finding in findings):
-        after_choosing = replace(judge, choose_first=True).findings()
-        if not has_error(after_choosing):
-            message = "learn works only after choose, so steering with the arrow keys will fail."
-            return [*after_choosing, warning("needs-choose", message)]
-    return findings
+def _blaming(finding: Finding, line: int) -> Finding:
+    return finding if finding.line or finding.id == "own-numbers" else finding._replace(line=line)
 
 
-def _expectation(chooser: ChoiceJudge, choice: list[Finding]) -> Stage:
-    """Expected SARSA may average by the textbook's chances, or by those that it really uses."""
-    allowed = [finding.id for finding in choice if finding.id in choice_mistakes.WARNINGS]
+def _own_lines(subject: Subject) -> dict[str, int]:
+    """For each half in which the student's own code runs: the line that stores Q, or its first."""
+    lines: dict[str, int] = {}
+    steps = [Step(1, 0, 1.0, 2, False), Step(2, 0, 1.0, 3, False), Step(3, 0, 1.0, END, True)]
+    for settings in (FIRST, SECOND, FIRST.but(epsilon=0)):
+        with subject.calling():
+            learner = subject.make(settings)
+            table = partial(subject.table, learner)
+            calls: list[tuple[str, Callable[[], object]]] = []
+            for step in steps:
+                calls.append(("choose", partial(subject.choose, learner, step.state)))
+                calls.append(("learn", partial(subject.learn, learner, step)))
+            calls.append(("end_episode", partial(subject.end_episode, learner)))
+            for half, call in calls:
+                is_probed = half != "choose" and settings is FIRST
+                ran, storing = subject.own_lines(call, table if is_probed else tuple)
+                if ran:
+                    lines.setdefault(half, ran[0])
+                if storing:
+                    lines.setdefault("stores", storing)
+    if "stores" in lines:
+        lines["learn"] = lines.pop("stores")
+    return lines
 
-    def ahead(case: Case) -> list[float]:
-        if not chooser.rules:
-            return update_mistakes.expected_by_either_rule(case)
-        rule = case.settings.explore if len(chooser.rules) == 2 else chooser.rules[0]
-        settings = case.settings.but(explore=rule)
-        own = choice_mistakes.predict(allowed, Sample(case.row, settings))
-        return [update_mistakes.mean(c, case.row) for c in (move_chances(case.row, settings), own)]
 
-    return ahead
+def _misspelt(code: LearnerCode, inherited: list[str]) -> Finding | None:
+    for name, method in vars(code.kind).items():
+        meant = nearest(name, inherited) if callable(method) and name not in METHODS else None
+        if meant and not any(hasattr(base, name) for base in code.kind.__bases__):
+            line = getattr(getattr(method, "__code__", None), "co_firstlineno", 0)
+            return found("misspelt-method", f"Is {name} meant to be {meant}?")._replace(line=line)
+    return None
+
+
+def _try_for_real(subject: Subject) -> list[Finding]:
+    """In a real world, where episodes are also cut short; and then steered."""
+    world = maze(5, 5).with_settings(learning_rate=0.5, max_steps=30, step_reward=-0.1)
+    world = world.with_settings(explore=subject.workable(FIRST).explore)
+    try:
+        Run(world, subject.code).train(150)
+    except LearnerFault as fault:
+        return [from_fault(fault, "learn")]
+    try:
+        Run(world, subject.code).train(3, steer=1)
+    except LearnerFault:
+        return [found("needs-choose")]
+    return []

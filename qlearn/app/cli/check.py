@@ -6,7 +6,7 @@ import textwrap
 from argparse import Namespace
 
 from qlearn.app.check.batch import check_files, class_summary, gather_files, verdict_table
-from qlearn.app.check.verdict import TASKS
+from qlearn.app.check.verdict import KINDS, PARTS
 from qlearn.app.cli import flags
 from qlearn.app.cli.result import LEARNER_FAULT, ProgressLine, Result, Stop
 from qlearn.app.files.tables import save_csv
@@ -17,7 +17,8 @@ from qlearn.app.text import count
 def add_flags(parser: flags.Parser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="files or folders; checking a file runs it")
-    add("--as", dest="task", choices=TASKS, default="q", help="the algorithm to expect (q)")
+    add("--as", dest="kind", choices=KINDS, default="q", help="the algorithm to expect (q)")
+    add("--part", choices=PARTS, help="judge only this half")
     jobs = flags.whole("--jobs", 1, MOST_WORKERS)
     add("--jobs", type=jobs, default=all_cores(), metavar="N", help="processes (one a core)")
     add("--csv", metavar="F", help="write a row for each file as CSV")
@@ -27,12 +28,12 @@ def perform(arguments: Namespace) -> Result:
     files = gather_files(arguments.files)
     verdicts, stop, line = [], Stop(), ProgressLine("files")
     with stop.on_signals():
-        for verdict in check_files(files, arguments.task, arguments.jobs, stop):
+        for verdict in check_files(files, arguments.kind, arguments.part, arguments.jobs, stop):
             verdicts.append(verdict)
             line.show(len(verdicts), len(files))
     line.clear()
 
-    result = Result([f"Checked as {TASKS[arguments.task]}."])
+    result = Result([f"Checked as {KINDS[arguments.kind]}."])
     for verdict in verdicts:
         heading, *findings = verdict.lines()
         result.lines += ["", heading] if findings else [heading]
@@ -41,7 +42,12 @@ def perform(arguments: Namespace) -> Result:
     if len(files) > 1:
         result.lines += ["", *class_summary(verdicts)]
     result.data["files"] = [
-        {"file": v.file, "ok": v.ok, "findings": [finding._asdict() for finding in v.findings]}
+        {
+            "file": v.file,
+            "verdict": v.verdict,
+            "ok": v.ok,
+            "findings": [finding._asdict() for finding in v.findings],
+        }
         for v in verdicts
     ]
     stop.report(result, count(len(verdicts), "file"))

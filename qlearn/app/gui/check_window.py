@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from tkinter import ttk
 
 from qlearn.app.check.batch import check_alone, died
-from qlearn.app.check.verdict import TASKS, Verdict
+from qlearn.app.check.verdict import KINDS, Verdict
 from qlearn.app.gui.theme import Theme
 from qlearn.app.gui.widgets import Page, SideWindow, choice_box, paragraphs
 from qlearn.app.loading.source import Source
@@ -32,7 +32,7 @@ class CheckWindow(SideWindow):
         row.pack(fill="x", pady=(0, "6p"))
         self.name = ttk.Label(row)
         self.name.pack(side="left")
-        self.task = choice_box(row, list(TASKS.values()), self.check)
+        self.task = choice_box(row, list(KINDS.values()), self.check)
         self.task.pack(side="left", padx="4p")
         self.page = Page(self.body)
         self.page.pack(fill="both", expand=True)
@@ -44,9 +44,9 @@ class CheckWindow(SideWindow):
         if not self.source or source.path != self.source.path:
             self.title(f"Check {source.path.name}")
             self.name.configure(text=f"{source.path.name} should be")
-            self.task.set(TASKS.get(task, TASKS["q"]))
+            self.task.set(KINDS.get(task, KINDS["q"]))
         self.pool.close()  # an earlier check, if it is still going
-        self.source, task = source, list(TASKS)[self.task.current()]
+        self.source, task = source, list(KINDS)[self.task.current()]
         self.coming = self.pool.submit(check_alone, (source.path.name, source.listing), task)
         self.page.show([("Checking…", "faded")])
 
@@ -68,10 +68,15 @@ class CheckWindow(SideWindow):
         self.on_findings(
             {n: ", ".join(it.id for it in verdict.findings if it.line == n) for n in lines}
         )
-        heading = "It passes." if verdict.ok else "Not right yet."
+        heading = {"right": "It passes.", "wrong": "Not right yet.", "unjudged": "Not judged."}[
+            verdict.verdict
+        ]
         passage = [(heading + "\n", "heading" if verdict.ok else "heading alarm")]
+        passage += [("; ".join(verdict.remarks) + "\n", "faded")] * bool(verdict.remarks)
         for finding in verdict.findings:
             passage.append((f"\n{finding.severity.capitalize()}: {finding.id}\n", "bold"))
+            if finding.line in verdict.quoted:
+                passage.append((f"{finding.line}  {verdict.quoted[finding.line]}\n", "block"))
             passage += [*paragraphs([finding.message]), ("\n", "")]
         if not verdict.findings:
             passage.append((f"It behaved like {self.task.get()} in every test.\n", ""))

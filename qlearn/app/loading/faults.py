@@ -82,6 +82,7 @@ KINDS = {
     NotANumber: "not-a-number",
     NotImplementedError: "not-written",
     NoResult: "no-result",
+    ModuleNotFoundError: "missing-package",
 }
 
 

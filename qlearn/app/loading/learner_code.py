@@ -15,7 +15,7 @@ from typing import Any
 
 from qlearn.app.loading.faults import LOADING_PATIENCE, LearnerFault, fault_in, guarded
 from qlearn.app.loading.source import PACKAGE, Source, is_built_in
-from qlearn.app.loading.table import Table, is_finite, write_row
+from qlearn.app.loading.table import Table, clear_row, has_pair_keys, is_finite, write_row
 from qlearn.app.text import name_key
 from qlearn.run import new_table
 from qlearn.settings import InputError, Rule, Settings, did_you_mean
@@ -72,22 +72,31 @@ class LearnerCode:
             for name, rule in self.tunable.items()
         }
 
-    def create(self, world: World, settings: Settings, rng: Random, q: Table | None) -> Any:
+    def create(
+        self,
+        world: World,
+        settings: Settings,
+        rng: Random,
+        q: Table | None,
+        given: Mapping[str, float],
+    ) -> Any:
         """A new learner for `world`, which knows `q` or nothing."""
         rows = new_table(world) if q is None else list(map(list, q))
         ends = [state for state, cell in enumerate(world.cells) if cell.kind == "reward"]
         actions = range(len(world.actions))
-        self.tunables(world.tunables)  # a bad number is bad input, not a fault in the learner
+        self.tunables(given)  # a bad number is bad input, not a fault in the learner
         with guarded(self.source, patience=LOADING_PATIENCE):
-            learner = self.construct(rows, settings, rng, world.tunables)
+            learner = self.construct(rows, settings, rng, given)
             # The learner may have swapped the table for one of its own.
-            if hasattr(learner.q, "__missing__"):  # rows on first use: show their true values
+            if hasattr(learner.q, "__missing__") and not has_pair_keys(
+                learner.q
+            ):  # rows on first use: show their true values
                 for state in world.states:
                     write_row(learner.q, state, [learner.q[state][action] for action in actions])
             for state, row in enumerate(q or ()):
                 write_row(learner.q, state, row)
             for state in ends:
-                write_row(learner.q, state, [0.0 for _ in actions])
+                clear_row(learner.q, state, [0.0 for _ in actions])
         return learner
 
     def construct(
@@ -142,9 +151,16 @@ def load_learner(which: str | PathLike[str] | type | LearnerCode) -> LearnerCode
         return which
     if not isinstance(which, type):
         return learner_in(Source(find_learner(which)), fresh=False)
-    file = getattr(sys.modules.get(which.__module__), "__file__", None)
-    source = Source(Path(file).resolve() if file else Path(which.__name__))
-    return _checked(LearnerCode(source, which), whole=True)
+    return learner_of_class(which, whole=True)
+
+
+def learner_of_class(kind: type, whole: bool) -> LearnerCode:
+    return _checked(LearnerCode(Source.of(sys.modules.get(kind.__module__), kind), kind), whole)
+
+
+def learner_of_module(module: ModuleType) -> LearnerCode:
+    source = Source.of(module)
+    return _checked(LearnerCode(source, _last_learner(source, module)), whole=False)
 
 
 def learner_in(source: Source, fresh: bool = True, whole: bool = True) -> LearnerCode:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from qlearn.app.loading.faults import LOADING_PATIENCE, BadResult, LearnerFault, NoResult, guarded
@@ -57,7 +58,11 @@ def find_planner(name: str | PathLike[str]) -> Path:
 
 def planner_in(source: Source) -> PlannerCode:
     with guarded(source, patience=LOADING_PATIENCE):
-        function = getattr(source.run(fresh=False), "sweep", None)
+        return planner_of_module(source.run(fresh=False), source)
+
+
+def planner_of_module(module: ModuleType, source: Source | None = None) -> PlannerCode:
+    source, function = source or Source.of(module), getattr(module, "sweep", None)
     if not inspect.isfunction(function):
         raise LearnerFault("a planner needs def sweep(world, values, gamma).", source.path)
     return PlannerCode(source, function)

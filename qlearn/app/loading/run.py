@@ -18,6 +18,7 @@ from qlearn.app.loading.table import (
     Row,
     Table,
     clear_move,
+    clear_row,
     differences,
     read_row,
     read_rows,
@@ -154,7 +155,7 @@ class Run(core.Run):
 
     def _check_value(self, state: int, action: int) -> None:
         try:
-            if isfinite(self.learner.q[state][action]):
+            if not isinstance(self.learner.q, dict) and isfinite(self.learner.q[state][action]):
                 return
         except (LookupError, TypeError, OverflowError):
             pass
@@ -188,7 +189,7 @@ class Run(core.Run):
         self.learner = self._create(code, q)
 
     def _create(self, code: LearnerCode, q: Table | None) -> Any:
-        learner = code.create(self.now, self.settings, self.learner_rng, q)
+        learner = code.create(self.now, self.settings, self.learner_rng, q, self.now.tunables)
         self.code, self._is_credited = code, False
         self._wary_until = self.steps + WARY_STEPS if code.built_in else NEVER
         return learner
@@ -245,7 +246,7 @@ class Run(core.Run):
                 self._start_over(state, (0.0,) * len(now.actions))
 
     def _start_over(self, state: int, row: Row) -> None:
-        write_row(self.learner.q, state, row)
+        clear_row(self.learner.q, state, row)
         self.visits[state] = 0
 
     # Faults

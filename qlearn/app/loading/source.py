@@ -5,6 +5,7 @@ Each Source keeps those to itself, so that no result depends on what else has be
 
 from __future__ import annotations
 
+import linecache
 import random
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -48,6 +49,19 @@ class Source:
         self.neighbours: dict[str, ModuleType | None] = {}
         self.is_active = False
         self.seed(0)
+
+    @classmethod
+    def of(cls, module: ModuleType | None, kind: type | None = None) -> Source:
+        """For code that Python has loaded already: from a file, or from a notebook's cell."""
+        if source := getattr(getattr(module, "__loader__", None), "source", None):
+            return cls(*source.listing)
+        functions = [
+            getattr(it, "__code__", None) for it in vars(kind or module or object).values()
+        ]
+        cell = next((code.co_filename for code in functions if code and kind), "")
+        file = cell or getattr(module, "__file__", None) or getattr(kind, "__name__", "your code")
+        text = "".join(linecache.getlines(file)).encode()
+        return cls(Path(file), {Path(file): text})
 
     @property
     def listing(self) -> Listing:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, compress, count
 from operator import ne
@@ -26,16 +27,26 @@ def is_finite(value: Any) -> bool:
         return False
 
 
+def has_pair_keys(q: Any) -> bool:
+    """Is it q[state, action], rather than q[state][action]?"""
+    if not isinstance(q, dict):
+        return False
+    if q:
+        return isinstance(next(reversed(q)), tuple)
+    default = getattr(q, "default_factory", None)
+    return isinstance(q, Counter) or (default is not None and is_finite(default()))
+
+
 def read_row(q: Any, state: int, blank: Row) -> Row:
     """`blank` stands for whatever a dictionary does not hold yet."""
     # Looking into a dictionary could create the row, and watching must not change a run.
-    if isinstance(q, Mapping) and state not in q:
-        return blank
-    row = q[state]
-    values = [
-        default if isinstance(row, Mapping) and action not in row else row[action]
-        for action, default in enumerate(blank)
-    ]
+    if isinstance(q, Mapping) and (state not in q or has_pair_keys(q)):
+        values = [q.get((state, action), default) for action, default in enumerate(blank)]
+    elif isinstance(row := q[state], Mapping):
+        values = [row.get(action, default) for action, default in enumerate(blank)]
+    else:
+        row = row.tolist() if hasattr(row, "tolist") else row  # NumPy and pandas: much quicker
+        values = [row[action] for action in range(len(blank))]
     for action, value in enumerate(values):
         if not is_finite(value):
             raise NotANumber(state, action, value)
@@ -60,7 +71,20 @@ def _are_plain(rows: list[Any], width: int) -> bool:
         return False
 
 
+def clear_row(q: Any, state: int, values: Sequence[float]) -> None:
+    """Like write_row, but leaves a plain dictionary to make a new row in its own style."""
+    if type(q) is not dict or state in q or has_pair_keys(q):
+        write_row(q, state, values)
+
+
 def write_row(q: Any, state: int, values: Sequence[float]) -> None:
+    if has_pair_keys(q):
+        for action, value in enumerate(values):
+            q[state, action] = value
+        return
+    if hasattr(q, "loc"):  # in pandas, q[state] is a copy
+        q[state] = list(values)
+        return
     try:
         row = q[state]
     except KeyError:
