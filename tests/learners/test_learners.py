@@ -49,6 +49,12 @@ def test_one_episode_worked_by_hand(learner, numbers, values):
     assert east(run) == approx(values)
 
 
+def test_td_keeps_one_value_for_a_cell_whichever_move_is_made():
+    run = start("td", world_of("S . +8", gamma=0.5, learning_rate=0.5))
+    steer(run, "EEEW")  # 0, then 8 / 2; 0.5 * 4 / 2; and back: 4 + (0.5 * 1 - 4) / 2
+    assert run.q[:2] == [(1,) * 4, (2.25,) * 4]
+
+
 def test_expected_sarsa_weighs_the_next_moves():
     run = start("expected_sarsa", world_of("S . +8", gamma=0.5, explore="epsilon", epsilon=0.4))
     steer(run, "EEE")
@@ -169,7 +175,7 @@ def test_after_live_edits_nothing_is_written_to_a_wall_or_a_reward(learner):
             assert all(run.q[state] == (0, 0, 0, 0) for state in built_over)
 
 
-@pytest.mark.parametrize("learner", built_in_learners())
+@pytest.mark.parametrize("learner", [name for name in built_in_learners() if name != "td"])
 def test_each_learner_finds_the_way(learner):
     world = world_of("S . . / . # . / . . +10", explore="epsilon", epsilon=0.3, learning_rate=0.1)
     run = start(learner, world)
