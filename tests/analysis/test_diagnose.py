@@ -4,7 +4,7 @@ from pytest import approx
 import qlearn
 from qlearn import Run
 from qlearn.app.analysis.diagnose import assess
-from qlearn.app.analysis.drive import drive_greedily
+from qlearn.app.analysis.drive import take_drive
 from qlearn.app.analysis.evidence import Snapshot
 from qlearn.app.files.opening import built_in_worlds
 from qlearn.app.worlds import painted
@@ -91,7 +91,7 @@ def test_a_test_drive_samples_the_greedy_policy_and_leaves_the_run_alone():
     world = world_of("S +10 / -1 #", slip=0.2)
     run = Run(world, q=[(0, 1, 0, 0)] * 4)
     before = (run.q, run.steps, run.world_rng.getstate())
-    drive = drive_greedily(world, run.q, 2000)
+    drive = take_drive(world, run.q, 2000)
     assert drive.reached[1] / 2000 == approx(8 / 9, abs=0.02)
     assert drive.returns.deviation == approx(11 * (8 / 81) ** 0.5, rel=0.1)
     assert (run.q, run.steps, run.world_rng.getstate()) == before
@@ -99,5 +99,5 @@ def test_a_test_drive_samples_the_greedy_policy_and_leaves_the_run_alone():
 
 def test_a_policy_that_loops_is_reported():
     world = world_of("S . +1")
-    drive = drive_greedily(world, Run(world).q, 50)
+    drive = take_drive(world, Run(world).q, 50)
     assert drive.loops == 50 and "loops" in drive.lines()[1]

@@ -148,7 +148,7 @@ def test_the_curve_keeps_its_totals_in_bounded_memory():
     assert len(curve.bins) < MOST_BINS and curve.means(False)[-1][0] > 298_000
     assert {mean for _, mean in curve.means(False)} == {3.0}
     for step in range(0, 10**7, 500):
-        curve.add_share(step, 0.5)
+        curve.add_score(step, 0.5)
         curve.mark(step, 0, str(step))
     assert len(curve.shares) <= 2 * MOST_BINS and len(curve.marks) <= 50
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from qlearn.app.analysis.evaluate import Chain, Outlook, Unbounded, outlook
+from qlearn.app.analysis.evaluate import Chain, Outlook, Unbounded, outlook, policy_values
 from qlearn.app.analysis.exact import Solution, solve_model
 from qlearn.app.analysis.model import Model
 from qlearn.app.loading.options import LEARNING_SETTINGS
+from qlearn.solver import random_policy
 from qlearn.world import World
 
 T = TypeVar("T")
@@ -54,14 +55,28 @@ class Recent(Generic[T]):
 
 _models: Recent[Model] = Recent()
 _answers: Recent[Answer] = Recent()
+_predictions: Recent[Answer] = Recent()
 
 
 def model_of(world: World) -> Model:
     return _models.get_or_make(world, Model)
 
 
-def answer_to(world: World) -> Answer:
+def answer_to(world: World, predicts: bool = False) -> Answer:
+    """The best values; or, for a learner that `predicts`, those of the random policy."""
+    if predicts:
+        return _predictions.get_or_make(world, _predict)
     return _answers.get_or_make(world, _work_out)
+
+
+def _predict(world: World) -> Answer:
+    policy = random_policy(world)
+    try:
+        values = policy_values(model_of(world), policy)[:-1]
+    except Unbounded as reason:
+        return Answer(unbounded=reason.with_traceback(None))
+    q = [(value,) * len(world.actions) for value in values]  # as such a learner keeps them
+    return Answer(Solution(world, values, q, policy, policy))
 
 
 def _work_out(world: World) -> Answer:

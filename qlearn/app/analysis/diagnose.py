@@ -9,6 +9,7 @@ from typing import NamedTuple
 from qlearn.app.analysis.chances import move_chances
 from qlearn.app.analysis.evidence import MANY_STEPS, Evidence, Snapshot
 from qlearn.app.analysis.model import Model
+from qlearn.app.analysis.prediction import Prediction
 from qlearn.app.analysis.progress import Progress
 from qlearn.app.loading.table import best_moves, clear_move
 from qlearn.app.text import count, percent, short
@@ -22,15 +23,15 @@ class Diagnosis(NamedTuple):
     message: str
 
 
-def assess(run: Snapshot) -> tuple[Progress, list[Diagnosis]]:
+def assess(run: Snapshot) -> tuple[Progress | Prediction, list[Diagnosis]]:
     evidence = Evidence(run)
     found = []
-    for name, test in TESTS.items():
+    for name, test in (PREDICTION_TESTS if run.predicts else TESTS).items():
         if message := test(evidence):
             found.append(Diagnosis(name, message))
             if name in EXPLAINS_THE_REST:
                 break
-    return evidence.progress, found
+    return Prediction.of(run.world, run.q) if run.predicts else evidence.progress, found
 
 
 def diverging(evidence: Evidence) -> str | None:
@@ -220,6 +221,18 @@ def locked_in(evidence: Evidence) -> str | None:
     )
 
 
+def noisy_prediction(evidence: Evidence) -> str | None:
+    settings = evidence.run.settings
+    if settings.learning_rate < 0.5 or settings.learning_rate_decay < 1 or not evidence.is_old:
+        return None
+    return (
+        f"With learning rate {short(settings.learning_rate, 2)}, each random move overwrites what"
+        " was learned and V never settles: try learning_rate 0.05."
+    )
+
+
+# A learner that only predicts has no route to find fault with.
+PREDICTION_TESTS = {"diverging": diverging, "no-reward": no_reward, "noisy": noisy_prediction}
 TESTS: dict[str, Callable[[Evidence], str | None]] = {
     "diverging": diverging,
     "no-reward": no_reward,

@@ -36,6 +36,7 @@ class Snapshot:
     age: int  # or since a setting did
     old_moves: list[int | None]
     has_tunables: bool
+    predicts: bool
 
     @classmethod
     def of(cls, run: Run) -> Snapshot:
@@ -54,6 +55,7 @@ class Snapshot:
             run.steps - max(run.changed_at, last_mark),
             run.old_moves,
             bool(run.code.tunable),
+            run.code.predicts,
         )
 
 

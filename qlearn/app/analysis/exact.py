@@ -40,7 +40,6 @@ class Solution:
     q: list[tuple[float, ...]]
     best: Policy  # every best move; none where the cell is too far for this gamma
     choice: Policy  # one of them, such that the robot gets somewhere
-    iterations: int
     too_far: set[int] = field(default_factory=set)
 
     @cached_property
@@ -83,16 +82,16 @@ def solve_model(model: Model) -> Solution:
             values = list(map(max, values, policy_values(model, policy)))
         elif model.is_chancy:
             _follow(model, rising, values)
-    return _solution(model, values, q, sweeps, is_optimal=True)
+    return _solution(model, values, q, is_optimal=True)
 
 
-def describe(model: Model, values: Sequence[float], iterations: int, is_optimal: bool) -> Solution:
+def describe(model: Model, values: Sequence[float], is_optimal: bool) -> Solution:
     """Values, from whatever method, with the Q and the moves that follow from them."""
-    return _solution(model, values, look_ahead(model, values), iterations, is_optimal)
+    return _solution(model, values, look_ahead(model, values), is_optimal)
 
 
 def _solution(
-    model: Model, values: Sequence[float], q: list[list[float]], iterations: int, is_optimal: bool
+    model: Model, values: Sequence[float], q: list[list[float]], is_optimal: bool
 ) -> Solution:
     best, zeros = best_of(model, q), (0.0,) * len(model.actions)
     rows = [tuple(row) or zeros for row in q[:-1]]
@@ -100,9 +99,7 @@ def _solution(
     too_far = too_far_cells(model, values) if is_optimal else set()
     for state in too_far:
         best[state] = ()
-    return Solution(
-        model.world, list(values[:-1]), rows, best[:-1], choice[:-1], iterations, too_far
-    )
+    return Solution(model.world, list(values[:-1]), rows, best[:-1], choice[:-1], too_far)
 
 
 def _too_low(model: Model, resting: set[int], has_costs: bool) -> list[float]:

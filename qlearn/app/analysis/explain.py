@@ -63,9 +63,11 @@ def _bracketed(number: float) -> str:
 
 def explain(lesson: Lesson, learner_name: str, habits: Habits) -> Explanation:
     world, action = lesson.world, lesson.action
+    place = world.place(lesson.state)
+    usual, usual_file = ("TD(0)", "td.py") if lesson.predicts else ("Q-learning", "learner.py")
     story = Explanation(
-        f"Step {lesson.number:,}, from {world.place(lesson.state)}",
-        f"Q({world.place(lesson.state)}, {action_words(world)[action]})",
+        f"Step {lesson.number:,}, from {place}",
+        f"V{place}" if lesson.predicts else f"Q({place}, {action_words(world)[action]})",
         lesson.before[action],
         lesson.after[action],
         _move(lesson),
@@ -75,18 +77,20 @@ def explain(lesson: Lesson, learner_name: str, habits: Habits) -> Explanation:
 
     target = habits.target or "max"
     if fitting := [it for it in looks_ahead(lesson, target, habits) if gives(lesson, it.value)]:
-        _add_sums(story, lesson, fitting[0], AHEAD_NAMES[target])
+        _add_sums(
+            story, lesson, fitting[0], "next value" if lesson.predicts else AHEAD_NAMES[target]
+        )
         story.moves_ahead = [] if lesson.done else [move for it in fitting for move in it.moves]
-        if not habits.target and learner_name != "learner.py":  # numbers can agree by chance
+        if not habits.target and learner_name != usual_file:  # numbers can agree by chance
             story.remarks.append(
-                f"That is Q-learning's sum, and {learner_name} wrote the same number."
+                f"That is {usual}'s sum, and {learner_name} wrote the same number."
             )
     else:
         textbook = _new_value(lesson, max(lesson.ahead))
         digits = 4 if short(story.new) != short(textbook) else 10
         did = "left it at" if story.new == story.old else f"changed it from {short(story.old)} to"
         story.remarks.append(f"{story.name}: {learner_name} {did} {short(story.new, digits)}.")
-        story.remarks.append(f"Q-learning would give {short(textbook, digits)}.")
+        story.remarks.append(f"{usual} would give {short(textbook, digits)}.")
     if lesson.others_changed:
         story.remarks.append(f"{count(lesson.others_changed, 'other Q value')} changed too.")
     return story
@@ -106,6 +110,8 @@ def _chances(values: Sequence[float], lesson: Lesson, habits: Habits) -> list[fl
 def looks_ahead(lesson: Lesson, target: str, habits: Habits) -> list[LookAhead]:
     """Every value that an update of this kind may have taken from the next cell."""
     row = lesson.ahead
+    if lesson.predicts:
+        return [LookAhead(max(row), range(len(row)), [short(max(row))])]
     if target == "taken":
         return [LookAhead(value, [move], [short(value)]) for move, value in enumerate(row)]
     if target == "max":

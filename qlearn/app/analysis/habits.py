@@ -44,8 +44,9 @@ def habits_of(listing: Listing) -> Habits:
 
 
 def _target_that_fits(run: Run, habits: Habits) -> str:
+    row = ROWS[-1] if run.code.predicts else ROWS[0]  # a predictor's row is one value
     for state in run.now.states:
-        write_row(run.learner.q, state, [value + state for value in ROWS[0]])
+        write_row(run.learner.q, state, [value + state for value in row])
     history = History(run)
     lessons = [history.step() for _ in range(80)]
 

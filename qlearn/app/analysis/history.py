@@ -42,6 +42,7 @@ class Lesson:
     steered: bool
     ended: bool  # the episode did, if only by being cut
     lines_run: LinesRun
+    predicts: bool  # so the whole row is one value
 
     @property
     def changed_q(self) -> bool:
@@ -99,12 +100,18 @@ class History:
         moment = self._record([state, next_state])
         after, action = tuple(self.q[state]), int(action)
         changed = sum(len(differences(old, new)) for old, new in moment.q.values())
+        own = (
+            len(differences(before, after))
+            if run.code.predicts
+            else before[action] != after[action]
+        )
         moment.lesson = Lesson(
             *(run.steps, world, state, action, reward, next_state, done),
-            *(before, after, ahead, changed - (before[action] != after[action]), settings),
+            *(before, after, ahead, changed - own, settings),
             steered=steer is not None,
             ended=not run.episode_length,
             lines_run=lines_run,
+            predicts=run.code.predicts,
         )
         return moment.lesson
 

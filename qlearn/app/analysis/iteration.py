@@ -24,6 +24,7 @@ class Method(NamedTuple):
     unit: str  # what one iteration is called
     about: str
     iterate: Callable[[World, Values, int], Values]  # the last is the iteration's number
+    is_ours: bool = True
 
 
 def _best_sweep(world: World, values: Values, number: int) -> Values:
@@ -77,9 +78,14 @@ POLICY_ITERATION = Method(
 )
 
 
+def following(policy: Policy, name: str) -> Method:
+    about = "Each sweep gives every cell the mean value of the policy's moves."
+    return Method(name, "sweep", about, lambda world, old, _: policy_sweep(world, old, policy))
+
+
 def students_method(code: PlannerCode) -> Method:
     about = "Each sweep is one call of the sweep function in this file."
-    return Method(code.source.path.name, "sweep", about, code.sweep)
+    return Method(code.source.path.name, "sweep", about, code.sweep, is_ours=False)
 
 
 @dataclass(frozen=True)
@@ -106,12 +112,15 @@ def advance(
     stage: Stage,
     most: float,
     seconds: float = inf,
-    exactly: bool = False,
+    tolerance: float | None = None,
 ) -> Stage:
-    """Up to `most` more iterations. They stop once values settle or, if `exactly`, stand still."""
+    """Up to `most` more iterations. They stop once no value changes by as much as `tolerance`.
+
+    With 0, that is when the values stand still; with None, when they have settled.
+    """
     deadline, changes = perf_counter() + seconds, list(stage.changes)
     before, values, is_settled = stage.before, stage.values, stage.is_settled
-    if method in (VALUE_ITERATION, RANDOM_POLICY):  # they ask for every outcome in every sweep
+    if method.is_ours and method.unit == "sweep":  # they ask for every outcome in every sweep
         world = replace(world)
         vars(world)["outcomes"] = cache(world.outcomes)
     while len(changes) < stage.count + most:
@@ -120,6 +129,9 @@ def advance(
         is_settled = all(abs(new - old) <= SETTLED * abs(new) for old, new in zip(before, values))
         # The random policy may be worth 0 everywhere, and still be improved on.
         is_settled &= len(changes) > 1 or method != POLICY_ITERATION
-        if (is_settled and not (exactly and changes[-1])) or perf_counter() > deadline:
+        is_done = is_settled
+        if tolerance is not None:
+            is_done = changes[-1] < tolerance or (is_settled and not changes[-1])
+        if is_done or perf_counter() > deadline:
             break
     return Stage(values, before, tuple(changes), is_settled)

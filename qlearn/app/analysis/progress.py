@@ -50,6 +50,8 @@ class Progress:
     def share(self) -> float | None:
         return self.right / self.judged if self.judged else None
 
+    score = share  # what its curve shows
+
     def lines(self) -> list[str]:
         """The share is never shown alone, since a perfect route needs few of the cells."""
         cells = share_line(self.right, self.judged)

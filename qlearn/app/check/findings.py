@@ -63,6 +63,8 @@ ERRORS = {
     "traces-never-fade": "A trace must fade by gamma times lambda at every step.",
     "fades-too-soon": "The traces fade before the update, so even the newest is not whole.",
     "tunable-ignored": "A number is declared tunable, but changing it changes nothing.",
+    "uneven-row": "A cell has one value, V, so every entry of its row must be set to it.",
+    "not-a-predictor": "The class lacks predicts = True, so it is held against the best values.",
     "own-table-judges": "One table must pick the best next move, and the other one value it.",
     "no-real-update": "Only memories are learned from, and not the real step.",
     "no-planning": "No planning follows the real step.",
@@ -87,6 +89,7 @@ ERRORS = {
     "alpha-divides": "Alpha divides the values, as a temperature would; here it multiplies them.",
     "alpha-sign": "Alpha has the wrong sign, so the worst moves are the likeliest.",
     "alpha-cancels": "Alpha has no effect: it is left out, or is outside the exponential.",
+    "not-random": "It must pick evenly among all the moves, since that is the policy it values.",
     "wrong-choice": "The chances are wrong.",
     # Planners
     "probabilities-ignored": "An action's outcomes are not weighted by their probabilities.",

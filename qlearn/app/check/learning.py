@@ -10,6 +10,7 @@ from qlearn.app.check.double import judge_double
 from qlearn.app.check.example import example
 from qlearn.app.check.findings import Finding, found, has_error, not_written, own_numbers
 from qlearn.app.check.fitting import UNDOING_GAMMAS, Fit
+from qlearn.app.check.prediction import judge_predictor
 from qlearn.app.check.subject import FIRST, SECOND, Subject
 from qlearn.app.check.targets import Update
 from qlearn.app.check.update import ONE_STEP, Judgement, judge_episodes, record
@@ -49,6 +50,8 @@ def judge_learn(subject: Subject, kind: str) -> list[Finding]:
             findings += dyna.judge_planning(subject, switch, rate, gamma, kind == "dyna_q_plus")
         if not has_error(findings) and rule not in ONE_STEP:
             findings += _ignored_tunable(subject, first, one.fit.target.number)
+    if kind == "td" and not has_error(findings):
+        findings += judge_predictor(subject)
     is_wrong = has_error(findings)  # so "the rule is right" would be false
     return [it for it in findings if not (is_wrong and it.id == "own-numbers")]
 
@@ -56,7 +59,7 @@ def judge_learn(subject: Subject, kind: str) -> list[Finding]:
 def _observe(
     subject: Subject, settings: Settings, rule: str, gamma: float | None = None
 ) -> Judgement:
-    episodes = record(subject, settings, with_bumps=rule in ONE_STEP)
+    episodes = record(subject, settings, with_bumps=rule in ONE_STEP and rule != "td")
     return judge_episodes(episodes, settings, rule, gamma)
 
 

@@ -168,7 +168,7 @@ def candidates(kind: str, first: Update) -> list[Target]:
     lambdas = dict.fromkeys([*(n for n in first.numbers.values() if 0 < n < 1), *LAMBDAS])
     not_taken = "next-action-not-taken" if kind == "sarsa" else "sampled-next-action"
     everything = [
-        one_step("q", lambda it: [max(it.row)]),
+        one_step("td" if kind == "td" else "q", lambda it: [max(it.row)]),  # td's row is level
         one_step("sarsa", lambda it: [it.value_of(it.steps[1])]),
         *_expectations(first),
         Target("monte_carlo", lambda it, gamma: [_discounted(it.steps, gamma)]),

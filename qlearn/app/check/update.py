@@ -11,14 +11,14 @@ from random import Random
 from qlearn.app.check.example import SPECIAL, example
 from qlearn.app.check.findings import Finding, found
 from qlearn.app.check.fitting import Fit, best_fit, fit, least_squares, name_blend, slack
-from qlearn.app.check.subject import END, Episode, Subject, listed
+from qlearn.app.check.subject import ACTIONS, END, Episode, Subject, listed
 from qlearn.app.check.targets import Target, Update, candidates
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.table import differences
 from qlearn.app.text import short
 from qlearn.settings import Settings
 
-ONE_STEP = ("q", "sarsa", "expected_sarsa")
+ONE_STEP = ("q", "sarsa", "expected_sarsa", "td")
 SMALL = 38  # episodes with small rewards
 INSTEAD = {
     "q": "q-learning-instead",
@@ -128,7 +128,13 @@ def _judge_storing(episodes: Sequence[Episode], kind: str) -> Finding | None:
             for state in differences(episode.before, episode.after)
             for action in differences(episode.before[state], episode.after[state])
         }
-        if strays := sorted(changed - {step[:2] for step in episode.steps}):
+        allowed = {step[:2] for step in episode.steps}
+        if kind == "td":
+            allowed = set(product([step.state for step in episode.steps], ACTIONS))
+            for state, row in enumerate(episode.after):
+                if len(set(row)) > 1:
+                    return found("uneven-row", f"Example: yours leaves q[{state}] = {listed(row)}.")
+        if strays := sorted(changed - allowed):
             (state, action), name = strays[0], "wrong-entry" if kind in ONE_STEP else "carried-over"
             if len(set(episode.after[:END])) == 1:
                 name = "shared-row"

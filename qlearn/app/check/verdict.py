@@ -13,6 +13,7 @@ from qlearn.app.check.choice import judge_choice
 from qlearn.app.check.findings import Finding, found, from_fault, has_error, not_written
 from qlearn.app.check.learning import judge_learn
 from qlearn.app.check.planner import judge_planner
+from qlearn.app.check.prediction import judge_random_choice
 from qlearn.app.check.subject import END, FIRST, SECOND, Step, Subject
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import (
@@ -39,6 +40,7 @@ KINDS = {
     "monte_carlo": "Monte Carlo",
     "dyna_q": "Dyna-Q",
     "dyna_q_plus": "Dyna-Q+",
+    "td": "TD(0) prediction",
     "planner": "value iteration",
 }
 PARTS = ("learn", "choose")
@@ -145,7 +147,10 @@ def _judge_halves(
         learning = [from_fault(fault, "learn")]
     findings = [_blaming(it, lines.get("learn", 0)) for it in learning or () if "learn" in parts]
     is_stuck = any(it.id in ("endless-loop", "too-slow") for it in findings)
-    if "choose" in parts and "choose" in lines and not is_stuck:
+    judges_choice = "choose" in parts and "choose" in lines and not is_stuck
+    if judges_choice and kind == "td":
+        findings += [_blaming(it, lines["choose"]) for it in judge_random_choice(subject)]
+    elif judges_choice:
         choosing, rules = judge_choice(subject, kind, not (learning is None or has_error(learning)))
         findings += [_blaming(it, lines["choose"]) for it in choosing]
         remarks[:0] = dict.fromkeys(rules)

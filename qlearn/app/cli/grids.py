@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from qlearn.app.text import columns
+from qlearn.app.text import columns, short
 from qlearn.app.worlds import symbol
-from qlearn.world import World
+from qlearn.world import START, World
 
 T = TypeVar("T")
 ARROWS = {"N": "^", "E": ">", "S": "v", "W": "<"}
 WIDEST_SHOWN = 40  # columns; a larger grid is unreadable as text
+VALUES_KEY = "[ ] holds the reward of a cell that ends the episode"
 
 
 def in_rows(world: World, things: Sequence[T]) -> list[Sequence[T]]:
@@ -27,14 +28,23 @@ def json_table(world: World, things: Sequence[T]) -> list[Sequence[T | None]]:
     return in_rows(world, [things[state] if world.can_stand(state) else None for state in cells])
 
 
-def text_table(world: World, show: Callable[[int], str]) -> list[str]:
+def text_table(
+    world: World, show: Callable[[int], str], marks_start: bool = False, ending: str = "{}"
+) -> list[str]:
     if world.columns > WIDEST_SHOWN or world.rows > 2 * WIDEST_SHOWN:
         return ["  (Too large to print: use --svg, --csv or --json.)"]
     cells = [
-        show(state) if world.can_stand(state) else symbol(cell)
+        "S:" * (marks_start and cell == START) + show(state)
+        if world.can_stand(state)
+        else (ending if cell.kind == "reward" else "{}").format(symbol(cell))
         for state, cell in enumerate(world.cells)
     ]
     return ["  " + line for line in columns(list(map(list, in_rows(world, cells))), right=True)]
+
+
+def value_table(world: World, values: Sequence[float], marks_start: bool = False) -> list[str]:
+    """Without its brackets, a reward of -1 could not be told from a value of -1."""
+    return text_table(world, lambda state: short(values[state]), marks_start, "[{}]")
 
 
 def arrows(world: World, moves: Sequence[int]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from qlearn.app.analysis import iteration
@@ -10,8 +11,9 @@ from qlearn.app.analysis.answers import model_of
 from qlearn.app.analysis.evaluate import Chain, outlook, policy_values
 from qlearn.app.analysis.exact import Solution, describe, solve_model
 from qlearn.app.cli import flags, grids
-from qlearn.app.cli.result import LEARNER_FAULT, Result, tell
+from qlearn.app.cli.result import BAD_INPUT, LEARNER_FAULT, Result, tell
 from qlearn.app.files.opening import open_world
+from qlearn.app.files.policy import read_policy
 from qlearn.app.files.tables import cell_table, save_csv
 from qlearn.app.loading.options import LEARNING_SETTINGS, apply_options, idle_settings
 from qlearn.app.loading.planner_code import find_planner, planner_in
@@ -19,10 +21,10 @@ from qlearn.app.loading.source import Source
 from qlearn.app.pictures.grid import grid_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import Scene
-from qlearn.app.text import count, percent, short
+from qlearn.app.text import count, percent, read_value, short
 from qlearn.app.worlds import symbol
-from qlearn.settings import InputError
-from qlearn.solver import largest_change, random_policy
+from qlearn.settings import InputError, Rule, did_you_mean
+from qlearn.solver import Policy, Values, largest_change, random_policy
 from qlearn.world import World
 
 PATIENCE = 1_000_000  # cell updates, for a method that may never settle
@@ -38,12 +40,13 @@ def add_flags(parser: flags.Parser) -> None:
     flags.add_world(parser)
     add = parser.add_argument
     add("--sweeps", type=flags.whole("--sweeps"), metavar="K", help="stop after K batch sweeps")
+    add("--tolerance", metavar="X", help="or once a sweep changes no value by as much as X")
     add("--planner", metavar="F", help="use the sweep function in this file")
     add(
         "--policy",
-        choices=METHODS,
+        metavar="P",
         default="optimal",
-        help="value the random policy, or find the optimal one by policy iteration",
+        help="value a file of arrows, or 'random'; or find the optimal one by 'iteration'",
     )
     flags.add_exports(parser, csv="values, policy and Q", svg="the --view")
     add("--view", choices=("values", "q", "plain"), default="values", help="for --svg (values)")
@@ -54,6 +57,10 @@ def perform(arguments: Namespace) -> Result:
     opened = open_world(arguments.world, arguments.legend)
     if arguments.planner and arguments.policy != "optimal":
         raise InputError("Give either --planner or --policy, not both.")
+    if arguments.tolerance is not None:
+        arguments.tolerance = read_value(Rule("", low=0), "--tolerance", arguments.tolerance)
+        if arguments.policy == "iteration":
+            raise InputError("--policy iteration values each policy exactly: drop --tolerance.")
     steps = opened.saved.counters["steps"] if opened.saved else 0
     world = apply_options(opened.world, arguments.options).at_step(steps)
     for note in opened.notes:
@@ -62,14 +69,15 @@ def perform(arguments: Namespace) -> Result:
     for_learning = dict.fromkeys([*LEARNING_SETTINGS, "max_steps"], "solving makes no episodes")
     flags.note_idle({**idle_settings(world, {}, True), **for_learning}, arguments.options)
 
-    result = Result()
-    is_final = arguments.sweeps is None and not arguments.planner
-    is_optimal = is_final and arguments.policy != "random"
-    if is_optimal and arguments.policy == "optimal":
-        solution = solve_model(model_of(world))
-        how = f"the exact answer, after {count(solution.iterations, 'sweep')}"
+    result, policy = Result(data={"iterations": None}), _policy(world, arguments.policy)
+    is_final = arguments.sweeps is None and arguments.tolerance is None and not arguments.planner
+    is_optimal = is_final and policy is None
+    if is_final and arguments.policy != "iteration":
+        solution = _exact(world, policy)
+        how = f"{_name_of(arguments.policy)}, exact values" if policy else "the exact answer"
     else:
-        solution, how = _iterate(world, arguments, result)
+        model, (values, how) = model_of(world), _iterate(world, policy, arguments, result)
+        solution = describe(model, model.with_any_start(values), is_optimal)
 
     result.lines[:0] = [
         f"{grids.heading(world, opened.path.stem)}: {how}.",
@@ -80,7 +88,6 @@ def perform(arguments: Namespace) -> Result:
         values=grids.json_table(world, solution.values),
         q=grids.json_table(world, solution.q),
         policy=grids.json_table(world, solution.policy),
-        iterations=solution.iterations,
         too_far=[divmod(state, world.columns) for state in sorted(solution.too_far)],
     )
     if is_optimal:
@@ -95,41 +102,70 @@ def perform(arguments: Namespace) -> Result:
     return result
 
 
-def _iterate(world: World, arguments: Namespace, result: Result) -> tuple[Solution, str]:
-    method = METHODS[arguments.policy]
+def _iterate(
+    world: World, policy: Policy | None, arguments: Namespace, result: Result
+) -> tuple[Values, str]:
+    """The book's way, or the student's: these are the only counts worth quoting."""
+    method = METHODS.get(arguments.policy)
     if arguments.planner:
         method = iteration.students_method(planner_in(Source(find_planner(arguments.planner))))
+    method = method or iteration.following(policy or [], _name_of(arguments.policy))
 
-    # Unbounded values are found out here, rather than by sweeping for ever.
-    model, sweeps, exact = model_of(world), arguments.sweeps, None
-    most = PATIENCE // len(world.states) if sweeps is None else sweeps
-    if sweeps is None and arguments.policy == "random":
-        exact = policy_values(model, random_policy(world))[:-1]
-    elif sweeps is None:
-        exact, most = solve_model(model).values, max(most, 2 * len(world.states))
+    sweeps, tolerance, exact = arguments.sweeps, arguments.tolerance, None
+    most = sweeps
+    if sweeps is None:  # unbounded values are found out here, rather than by sweeping for ever
+        exact = _exact(world, policy).values
+        most = max(PATIENCE // len(world.states), 2 * len(world.states))
+    enough = 0.0 if tolerance is None and sweeps is not None else tolerance
+    stage = iteration.advance(world, method, iteration.Stage.first(world), most, tolerance=enough)
+    result.data["iterations"] = stage.count
 
-    first = iteration.Stage.first(world)
-    stage = iteration.advance(world, method, first, most, exactly=sweeps is not None)
-    how = f"{method.name}, {'settled ' * stage.is_settled}after {count(stage.count, method.unit)}"
-
-    values = stage.values
-    if exact and arguments.policy == "random":
-        values = exact
-        if not stage.is_settled:
-            how = f"{method.name}, solved outright ({stage.count:,} sweeps did not settle)"
-    elif exact and arguments.planner:
-        gap = result.data["largest_error"] = largest_change(exact, values)
+    made, has_stopped = count(stage.count, method.unit), stage.is_settled
+    how = f"{'settled ' * has_stopped}after {made}"
+    if tolerance is not None and stage.changes:
+        change = stage.changes[-1]
+        has_stopped = change < tolerance or not change
+        how = f"after {made}; the last changed " + (
+            f"no value by more than {short(change)}" if change else "nothing"
+        )
+    if exact and arguments.planner:
+        gap = result.data["largest_error"] = largest_change(exact, stage.values)
         result.lines += ["", f"Largest difference from the exact answer: {short(gap, 2)}."]
-        if not stage.is_settled:
-            result.fail(
-                f"{method.name} had not settled after {stage.count:,} sweeps.", LEARNER_FAULT
-            )
-    is_optimal = bool(exact) and arguments.policy == "iteration"
-    return describe(model, model.with_any_start(values), stage.count, is_optimal), how
+    if exact and not has_stopped:
+        problem = f"{method.name} had not settled after {made}"
+        if arguments.planner:
+            result.fail(f"{problem}.", LEARNER_FAULT)
+        else:
+            result.fail(f"{problem}: raise --tolerance, or allow more with --sweeps.", BAD_INPUT)
+    return stage.values, f"{method.name}, {how}"
+
+
+def _exact(world: World, policy: Policy | None) -> Solution:
+    model = model_of(world)
+    if policy is None:
+        return solve_model(model)
+    return describe(model, policy_values(model, policy), is_optimal=False)
+
+
+def _policy(world: World, name: str) -> Policy | None:
+    """The policy to be valued, unless it is the best one that is wanted."""
+    if name in METHODS:
+        return random_policy(world) if name == "random" else None
+    if not Path(name).exists():
+        ending = did_you_mean(name, METHODS, f": give {', '.join(METHODS)} or a file of arrows.")
+        raise InputError(f"There is no policy or file called {name}{ending}")
+    policy = read_policy(Path(name), world)
+    if open_cells := sum(len(policy[s]) == len(world.actions) for s in world.states):
+        tell(f"Note: the robot moves at random in {count(open_cells, 'cell')} with no arrow.")
+    return policy
+
+
+def _name_of(policy: str) -> str:
+    return METHODS[policy].name if policy in METHODS else f"The policy in {Path(policy).name}"
 
 
 def _tables(world: World, solution: Solution) -> list[str]:
-    lines = ["", "Values:", *grids.text_table(world, lambda state: short(solution.values[state]))]
+    lines = ["", f"Values ({grids.VALUES_KEY}):", *grids.value_table(world, solution.values)]
     lines += ["", "Best moves for these values (. where all tie):"]
     lines += grids.text_table(world, lambda state: grids.arrows(world, solution.best[state]))
     if solution.too_far:

@@ -9,11 +9,12 @@ from typing import Any
 
 from qlearn.app.analysis.answers import answer_to
 from qlearn.app.analysis.diagnose import assess
-from qlearn.app.analysis.drive import drive_greedily
+from qlearn.app.analysis.drive import take_drive
 from qlearn.app.analysis.evidence import Snapshot
 from qlearn.app.analysis.explain import Habits, explain
 from qlearn.app.analysis.habits import habits_of
 from qlearn.app.analysis.history import History, Lesson
+from qlearn.app.analysis.prediction import ERROR_GLOSS, Prediction
 from qlearn.app.analysis.progress import GLOSSES, Progress
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, ProgressLine, Result, Stop, tell
@@ -48,7 +49,7 @@ def add_flags(parser: flags.Parser) -> None:
     add = parser.add_argument
     add("--moves", default="", metavar="EENNW", help="first steer the robot through these moves")
     add("--trace", action="store_true", help="print each step's arithmetic")
-    add("--evaluate", type=flags.whole("--evaluate", 1), metavar="N", help="then N greedy episodes")
+    add("--evaluate", type=flags.whole("--evaluate", 1), metavar="N", help="then N test episodes")
     add("--save", metavar="F", help="save the run, to hand in or carry on")
     flags.add_exports(parser, csv="the --table", svg="the --view")
     add("--table", choices=("cells", "episodes"), default="cells", help="for --csv (cells)")
@@ -63,7 +64,7 @@ def perform(arguments: Namespace) -> Result:
     moves = _read_moves(run.now, arguments.moves)
     if arguments.episodes:
         check_episodes_can_end(run.world, run.state)
-    idle = idle_settings(run.world, code.tunable, code.chooses_as_built_in)
+    idle = idle_settings(run.world, code.tunable, code.chooses_as_built_in, code.predicts)
     flags.note_idle(idle, flags.asked_for(opened, arguments.options))
     for note in opened.notes:
         tell(note)
@@ -88,12 +89,12 @@ def perform(arguments: Namespace) -> Result:
         _data(run, snapshot.q, progress), diagnoses=[it._asdict() for it in diagnoses]
     )
     if arguments.evaluate:
-        drive = drive_greedily(run.now, snapshot.q, arguments.evaluate)
+        drive = take_drive(run.now, snapshot.q, arguments.evaluate, code.predicts)
         result.lines += ["", *drive.lines()]
         result.data["evaluation"] = drive.as_data()
     result.lines += [line for found in diagnoses for line in ("", f"[{found.id}] {found.message}")]
-    if progress.share is not None:
-        run.curve.add_share(run.steps, progress.share)
+    if progress.score is not None:
+        run.curve.add_score(run.steps, progress.score, code.predicts)
     _export(run, snapshot.q, arguments, result)
     return result
 
@@ -141,7 +142,7 @@ def _train(
         if history:
             lessons.append(history.step())
         elif arguments.svg and arguments.view == "share":
-            train_and_score(run, answer_to(run.now), *left, LISTEN_EVERY)
+            train_and_score(run, answer_to(run.now, run.code.predicts), *left, LISTEN_EVERY)
         else:
             run.train(*left, seconds=LISTEN_EVERY)
     line.clear()
@@ -167,7 +168,7 @@ def _add_trace(run: Run, lessons: list[Lesson], result: Result) -> None:
         result.lines += [heading, *("  " + text for text in rest), ""]
 
 
-def _summary(run: Run, q: Table, progress: Progress, name: str) -> list[str]:
+def _summary(run: Run, q: Table, progress: Progress | Prediction, name: str) -> list[str]:
     world = run.now
     lines = [
         f"{grids.heading(world, name)}, learner {run.code.name}, seed {world.settings.seed}:"
@@ -180,16 +181,22 @@ def _summary(run: Run, q: Table, progress: Progress, name: str) -> list[str]:
             f" {short(fsum(recent) / len(recent))}, mean length {short(length)}."
         )
 
+    if run.code.predicts:
+        lines += ["", f"Learned values of the random policy ({grids.VALUES_KEY}):"]
+        lines += grids.value_table(world, list(map(max, q)), marks_start=True)
+        return [*lines, "", *progress.lines(), ERROR_GLOSS]
+
     def arrow(state: int) -> str:
         move = clear_move(q[state])
         return "." if move is None else grids.arrows(world, [move])
 
-    lines += ["", "Best learned moves (. where nothing tells them apart):"]
-    lines += grids.text_table(world, arrow)
+    lines += ["", "Best learned moves (. where nothing tells them apart; S: marks a start):"]
+    lines += grids.text_table(world, arrow, marks_start=True)
     return [*lines, "", *progress.lines(), *GLOSSES]
 
 
-def _data(run: Run, q: Table, progress: Progress) -> dict[str, Any]:
+def _data(run: Run, q: Table, progress: Progress | Prediction) -> dict[str, Any]:
+    control = progress if isinstance(progress, Progress) else None
     return {
         "grid": grids.symbols(run.now),
         "learner": run.code.name,
@@ -199,9 +206,10 @@ def _data(run: Run, q: Table, progress: Progress) -> dict[str, Any]:
         "returns": run.returns,
         "lengths": run.lengths,
         "q": grids.json_table(run.now, q),
-        "optimal_share": progress.share,
-        "greedy_return": progress.greedy.mean_return,
-        "greedy_steps": progress.greedy.steps,
+        "optimal_share": control and control.share,
+        "greedy_return": control and control.greedy.mean_return,
+        "greedy_steps": control and control.greedy.steps,
+        "rms_error": None if control else progress.score,
     }
 
 
@@ -211,13 +219,13 @@ def _export(run: Run, q: Table, arguments: Namespace, result: Result) -> None:
     result.write(arguments.csv, lambda path: save_csv(table, path))
 
     def draw(path: str) -> None:
-        view, answer = arguments.view, answer_to(run.now)
+        view, answer = arguments.view, answer_to(run.now, run.code.predicts)
         if view not in VIEWS:
             picture = curve_picture(run, "return" if view == "curve" else view, answer.optimum)
         elif VIEWS[view].needs_answer and answer.unbounded:
             raise answer.unbounded
         else:
-            scene = Scene(run.now, q, run.visits, answer.solution)
+            scene = Scene(run.now, q, run.visits, answer.solution, predicts=run.code.predicts)
             picture = grid_picture(scene, view, run.now.starts[0] if arguments.route else None)
         save_svg(picture, path)
 

@@ -6,6 +6,7 @@ import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
 
+from qlearn.app.analysis.prediction import ERROR_GLOSS
 from qlearn.app.analysis.progress import GLOSSES
 from qlearn.app.gui.painter import ChartCanvas
 from qlearn.app.gui.theme import Theme
@@ -14,6 +15,7 @@ from qlearn.app.pictures.chart import Chart
 from qlearn.app.pictures.learning_curve import CURVES
 
 TITLES = ("Return per episode", "Steps per episode", "Optimal cells")
+PREDICTORS_TITLES = (*TITLES[:-1], "Error of V")
 
 
 class ProgressTab(ttk.Frame):
@@ -46,6 +48,12 @@ class ProgressTab(ttk.Frame):
     def which(self) -> str:
         return CURVES[self.picker.current()]
 
+    def name_curves(self, predicts: bool) -> None:
+        titles, picked = PREDICTORS_TITLES if predicts else TITLES, self.picker.current()
+        if self.picker["values"] != titles:
+            self.picker.configure(values=titles)
+            self.picker.current(picked)
+
     def show(self, chart: Chart, lines: list[str], is_learning: bool) -> None:
         chart.title = ""
         is_by_episode = is_learning and self.which != "share"
@@ -54,7 +62,7 @@ class ProgressTab(ttk.Frame):
         self.picker.state(["!disabled" if is_learning else "disabled"])
         self.summary.show(
             [
-                (words, style or "faded" * (words.strip() in GLOSSES))
+                (words, style or "faded" * (words.strip() in (*GLOSSES, ERROR_GLOSS)))
                 for words, style in paragraphs(lines)
             ]
         )

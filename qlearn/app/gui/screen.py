@@ -230,6 +230,7 @@ class Screen(ttk.Frame):
         strokes: Strokes = self.board.plan_frame(scene, self.switch.view.get())
         strokes.append(lambda: self.board.show_route(self.switch.shows_route.get()))
         if self.is_open(self.progress):
+            self.progress.name_curves(scene.predicts)
             strokes.append(
                 lambda: self.progress.show(*reports.progress(self.session, self.progress.which))
             )
@@ -239,7 +240,8 @@ class Screen(ttk.Frame):
         spot = self.session.activity.spot()
         self.board.show_spot(spot)
         around = "the robot" if spot.has_robot else spot.world.place(spot.centre)
-        self.inset_title.configure(text=f"Q of each move, around {around}")
+        shown = "V, the same for each move" if scene.predicts else "Q of each move"
+        self.inset_title.configure(text=f"{shown}, around {around}")
         self.inset.show(spot, scene.q)
 
     def _show_words(self) -> None:
@@ -258,7 +260,7 @@ class Screen(ttk.Frame):
             self.code.show(*reports.code(session), self.printed.text)
         if self.is_open(self.settings):
             world, code = run.world, run.code
-            idle = idle_settings(world, code.tunable, code.chooses_as_built_in)
+            idle = idle_settings(world, code.tunable, code.chooses_as_built_in, code.predicts)
             self.settings.show(
                 world, run.settings, code.tunable, code.tunables(world.tunables), idle
             )

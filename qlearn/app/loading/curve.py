@@ -23,6 +23,7 @@ class Curve:
     bin_size: int = 1
 
     shares: list[tuple[int, float]] = field(default_factory=list)  # (step, optimal share)
+    errors: list[tuple[int, float]] = field(default_factory=list, init=False)  # a predictor's
     marks: list[tuple[int, int, str]] = field(default_factory=list)  # (step, episode, what)
 
     @property
@@ -62,16 +63,19 @@ class Curve:
             for number, totals in enumerate(self.bins, 1)
         ]
 
-    def add_share(self, step: int, share: float) -> None:
+    def scores(self, predicts: bool) -> list[tuple[int, float]]:
+        return self.errors if predicts else self.shares
+
+    def add_score(self, step: int, score: float, predicts: bool = False) -> None:
         # The newest point always stands; the one before it stays only if it is far enough on.
-        shares = self.shares
-        if shares and shares[-1][0] == step:
-            shares.pop()
-        if len(shares) > 1 and shares[-1][0] - shares[-2][0] < step / MOST_BINS:
-            shares.pop()
-        shares.append((step, share))
-        if len(shares) > 2 * MOST_BINS:
-            del shares[1:-1:2]
+        scores = self.scores(predicts)
+        if scores and scores[-1][0] == step:
+            scores.pop()
+        if len(scores) > 1 and scores[-1][0] - scores[-2][0] < step / MOST_BINS:
+            scores.pop()
+        scores.append((step, score))
+        if len(scores) > 2 * MOST_BINS:
+            del scores[1:-1:2]
 
     def mark(self, step: int, episode: int, what: str) -> None:
         """Note an edit or a new setting. A burst of the same kind makes one mark."""

@@ -61,6 +61,11 @@ class LearnerCode:
         return rules
 
     @property
+    def predicts(self) -> bool:
+        """Does it learn the random policy's V, rather than the best moves?"""
+        return getattr(self.kind, "predicts", False) is True
+
+    @property
     def chooses_as_built_in(self) -> bool:
         code = getattr(getattr(self.kind, "choose", None), "__code__", None)
         return code is not None and is_built_in(Path(code.co_filename).resolve())

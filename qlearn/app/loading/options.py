@@ -43,7 +43,9 @@ def apply_options(
     return replace(world.with_settings(**settings), tunables=tunables)
 
 
-def idle_settings(world: World, tunable: Mapping[str, Rule], usual_choice: bool) -> dict[str, str]:
+def idle_settings(
+    world: World, tunable: Mapping[str, Rule], usual_choice: bool, predicts: bool = False
+) -> dict[str, str]:
     """The settings that have no effect as things stand, each with the reason.
 
     A `choose` of the student's own may read any setting, so then nothing is said of exploring.
@@ -53,7 +55,10 @@ def idle_settings(world: World, tunable: Mapping[str, Rule], usual_choice: bool)
         idle["epsilon_min"] = "epsilon_decay is 1"
     if settings.epsilon <= settings.epsilon_min:
         idle["epsilon_decay"] = "epsilon is no higher than epsilon_min"
-    if usual_choice:
+    if usual_choice and predicts:
+        exploring = [name for name in RULES if name.startswith(("explore", "epsilon", "boltzmann"))]
+        idle.update(dict.fromkeys(exploring, "this learner moves at random"))
+    elif usual_choice:
         unused = "epsilon" if settings.explore == "boltzmann" else "boltzmann"
         reason = f"it is used only with --explore {unused}"
         idle.update({name: reason for name in RULES if name.startswith(unused)})

@@ -64,7 +64,8 @@ def route_shapes(layout: Layout, route: list[int]) -> list[Shape]:
 def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
     """Under the grid: the colour scale, then a key to whatever is unusual, as far as it fits."""
     font, view = layout.font * 0.92, VIEWS[shaded.view]
-    name = "Value" if shaded.scene.planned and shaded.view == "values" else view.legend
+    has_values = shaded.scene.planned or shaded.scene.predicts
+    name = "Value" if has_values and shaded.view == "values" else view.legend
     if view.needs_answer and not shaded.scene.solution:
         name = ""
     keys, key_size = _keys(shaded), round(1.5 * font)
@@ -107,7 +108,7 @@ def _keys(shaded: Shading) -> list[tuple[Look, str]]:
     too_far = shaded.view == "exact" and solution and solution.too_far
     wrong = floor._replace(arrows=(DIRECTIONS["E"],), wrong=True)
     candidates = [
-        (shaded.view == "error" and solution, wrong, "wrong move"),
+        (shaded.view == "error" and solution and not shaded.scene.predicts, wrong, "wrong move"),
         (too_far, floor._replace(too_far=True), "too far for this gamma"),
         (
             world.settings.slip,
@@ -132,7 +133,8 @@ def grid_picture(scene: Scene, view: str, route_from: int | None = None) -> Pict
     width = max(640, world.columns * size + 5 * font)
     left = (width - world.columns * size) // 2
     layout = Layout(world.rows, world.columns, left, 5 * font, size, font, width)
-    title = ": ".join(filter(None, [world.title, VIEWS[view].title]))
+    name = "Learned values" if scene.predicts and view == "values" else VIEWS[view].title
+    title = ": ".join(filter(None, [world.title, name])) + " (random policy)" * scene.predicts
 
     def shapes() -> Iterator[Shape]:
         yield text(width / 2, 1.8 * font, cut_to(title, 1.3 * font, width), 1.2 * font, bold=True)

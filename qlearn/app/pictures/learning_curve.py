@@ -31,6 +31,8 @@ def learning_curve(run: Run, which: str, optimum: Outlook | None) -> Chart:
         marks = [(step, what) for step, _, what in curve.marks]
         trace = Trace("", [(step, 100 * share) for step, share in curve.shares], optimum=100)
         label = "Optimal cells, %"
+        if run.code.predicts:
+            trace, label = Trace("", list(curve.errors)), "Error of V"
         return Chart(run.world.title, "Step", label, [trace], marks, last_x=run.steps)
 
     means = curve.means(of_lengths=which == "length")

@@ -26,6 +26,7 @@ class Scene:
     solution: Solution | None = None  # the exact answer, if it is known for this very world
     robot: int | None = None
     planned: Solution | None = None  # a planner's present values, shown in place of learning
+    predicts: bool = False  # each row of q is one value, and no move is meant to be best
 
 
 class View(NamedTuple):
@@ -145,7 +146,7 @@ class Shading:
         blank = self.view == "plain" or (VIEWS[self.view].needs_answer and not scene.solution)
         number = self.numbers[state] if with_numbers and not blank else None
         names, is_icy = world.actions, world.settings.slip > 0
-        moves = () if blank or self.view == "visits" else self._best(state)
+        moves = () if blank or self.view == "visits" or scene.predicts else self._best(state)
         optimal = scene.solution.best[state] if scene.solution else ()
         wrong = (
             self.view == "error"
@@ -170,6 +171,8 @@ class Shading:
         return is_right(tuple(self.scene.q[state]), self.scene.visits[state], optimal)
 
     def route(self, state: int) -> list[int]:
+        if self.scene.predicts:
+            return []
         source, q = self._source(), self.scene.q
         return route(
             self.scene.world,

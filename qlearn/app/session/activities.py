@@ -7,9 +7,10 @@ from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
 from qlearn.app.analysis.answers import Answer
-from qlearn.app.analysis.drive import Drive, drive_greedily
+from qlearn.app.analysis.drive import Drive, take_drive
 from qlearn.app.analysis.explain import Explanation, direction_taken, explain
 from qlearn.app.analysis.history import History, Lesson
+from qlearn.app.analysis.prediction import value_error
 from qlearn.app.analysis.progress import optimal_cells
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.table import Row
@@ -27,6 +28,11 @@ WHAT_Q_IS = (
     "Q is the robot's guess at the reward to come, for each move in each cell.",
     "Every Q starts at 0. Each move mends one of them, from what it paid and where it led.",
     "Colour shows a cell's best Q, and the arrow its best move. Press Start to see them spread.",
+)
+WHAT_V_IS = (
+    "V is the robot's guess at the reward to come from each cell, if it moves at random.",
+    "Each move mends the V of the cell that it leaves, from what it paid and where it led.",
+    "Colour shows V, and the Exact view what it should come to. Press Start to see it spread.",
 )
 
 
@@ -83,13 +89,18 @@ class LiveTable(Sequence[Row]):
 def train_and_score(
     run: Run, answer: Answer, steps: int, episodes: int | None, seconds: float
 ) -> None:
-    """Train, but stop to note the share of optimal cells when the run has grown 5% older."""
-    shares, world = run.curve.shares, run.now
-    due = int(shares[-1][0] * 1.05) + 10 if shares else 0
+    """Train, but stop to note its score when the run has grown 5% older."""
+    scores, world = run.curve.scores(run.code.predicts), run.now
+    due = int(scores[-1][0] * 1.05) + 10 if scores else 0
     run.train(max(1, min(steps, due - run.steps)), episodes, seconds=seconds)
-    if run.steps >= due and run.now is world:
+    if run.steps < due or run.now is not world:
+        return
+    if not run.code.predicts:
         right, judged = optimal_cells(answer, run.q, run.visits), len(answer.judged)
-        run.curve.add_share(run.steps, right / judged if judged else 1.0)
+        run.curve.add_score(run.steps, right / judged if judged else 1.0)
+    elif answer.solution:
+        error = value_error(world, run.q, answer.solution.values)
+        run.curve.add_score(run.steps, error, predicts=True)
 
 
 class Learning:
@@ -112,7 +123,11 @@ class Learning:
             answer, before, left = self.analyst.answer, run.steps, int(min(most - made, 10**9))
             if watched:
                 made += self.step()
-            elif answer and answer.judged and len(run.now.cells) <= SCORED_CELLS:
+            elif (
+                answer
+                and (answer.judged or run.code.predicts)
+                and len(run.now.cells) <= SCORED_CELLS
+            ):
                 train_and_score(run, answer, left, None, seconds)
             else:
                 run.train(left, seconds=seconds)
@@ -172,7 +187,8 @@ class Learning:
         ahead = explain(lesson, "", self.analyst.habits).moves_ahead
         cell_terms = {**({lesson.next_state: "ahead"} if ahead else {}), lesson.state: "old"}
         q_terms = {(lesson.next_state, action): "ahead" for action in ahead}
-        q_terms[lesson.state, lesson.action] = "old"
+        for action in range(len(lesson.before)) if lesson.predicts else [lesson.action]:
+            q_terms[lesson.state, action] = "old"
         return Spot(moment.world, move.landing, True, move, cell_terms, q_terms)
 
     def scene(self) -> Scene:
@@ -192,7 +208,10 @@ class Learning:
         if lesson := self.lesson:
             return explain(lesson, self.run.code.path.name, self.analyst.habits)
         if steps == 0:
-            return ["What is Q?", *WHAT_Q_IS, f"{world.title}. {world.about}" * bool(world.about)]
+            what = (
+                ["What is V?", *WHAT_V_IS] if self.run.code.predicts else ["What is Q?", *WHAT_Q_IS]
+            )
+            return [*what, f"{world.title}. {world.about}" * bool(world.about)]
         hint = "Press Step, or run at 100 steps a second or slower, to see each move's arithmetic."
         return [f"Step {steps:,}", hint]
 
@@ -206,8 +225,8 @@ class TestDrive:
         run = learning.run
         self.world, self.path, self.scene = run.now, [run.state], learning.scene
         self.result: Drive | None = None
-        self.position = 0
-        self._coming = pool.submit(drive_greedily, run.now, run.q, DRIVEN_EPISODES)
+        self.position, self.at_random = 0, run.code.predicts
+        self._coming = pool.submit(take_drive, run.now, run.q, DRIVEN_EPISODES, self.at_random)
 
     @property
     def finished(self) -> bool:
@@ -234,4 +253,5 @@ class TestDrive:
         return f"Test drive: step {min(self.position, len(self.path) - 1):,}"
 
     def story(self) -> Explanation | list[str]:
-        return ["Test drive", "The robot takes the best move it knows, and learns nothing."]
+        moves = "moves at random" if self.at_random else "takes the best move it knows"
+        return ["Test drive", f"The robot {moves}, and learns nothing."]

@@ -13,6 +13,7 @@ from qlearn.app.analysis.diagnose import Diagnosis, assess
 from qlearn.app.analysis.evidence import Snapshot
 from qlearn.app.analysis.explain import Habits
 from qlearn.app.analysis.habits import habits_of
+from qlearn.app.analysis.prediction import Prediction
 from qlearn.app.analysis.progress import Progress
 from qlearn.app.loading.learner_code import LearnerCode
 from qlearn.app.loading.run import Run
@@ -32,11 +33,12 @@ class Question(NamedTuple):
 
 
 class Analyst:
-    def __init__(self) -> None:
+    def __init__(self, wants_prediction: Callable[[], bool]) -> None:
+        self._wants_prediction, self._predicts = wants_prediction, False
         self.pool = Pool(1)
         self.answers: Recent[Answer] = Recent()
         self.answer: Answer | None = None
-        self.progress: Progress | None = None
+        self.progress: Progress | Prediction | None = None
         self.progress_at = 0  # the step that it describes
         self.diagnoses: list[Diagnosis] = []
         self.habits = Habits()
@@ -50,6 +52,8 @@ class Analyst:
 
     def follow(self, run: Run) -> None:
         """Drop at once whatever is about other code, run or world: stale is worse than missing."""
+        if self._wants_prediction() != self._predicts:  # the other kind of answer is no use
+            self._predicts, self.answers, self._world = not self._predicts, Recent(), None
         if run.code is not self._code:
             self._code, self.habits, self._has_habits = run.code, Habits(), False
         if run is not self._run or run.now is not self._world:
@@ -73,7 +77,8 @@ class Analyst:
         if self._question or not self.is_busy(run, may_read):
             return has_news
         if self.answer is None:
-            self._ask(partial(self._take_answer, run.now), answer_to, run.now)
+            take = partial(self._take_answer, self.answers, run.now)
+            self._ask(take, partial(answer_to, predicts=self._predicts), run.now)
         elif not self._has_habits:
             self._has_habits = True  # whatever comes of asking
             self._ask(partial(self._take_habits, run.code), habits_of, run.code.source.listing)
@@ -115,8 +120,8 @@ class Analyst:
                 self.problem = "The process that works out the exact answer has stopped."
         return True
 
-    def _take_answer(self, world: World, answer: Answer) -> None:
-        self.answers.put(world, answer)
+    def _take_answer(self, answers: Recent[Answer], world: World, answer: Answer) -> None:
+        answers.put(world, answer)
         self.answer = self.answers.get(self._world or world)
 
     def _take_habits(self, code: LearnerCode, habits: Habits) -> None:
@@ -124,7 +129,11 @@ class Analyst:
             self.habits = habits
 
     def _take_assessment(
-        self, run: Run, world: World, steps: int, found: tuple[Progress, list[Diagnosis]]
+        self,
+        run: Run,
+        world: World,
+        steps: int,
+        found: tuple[Progress | Prediction, list[Diagnosis]],
     ) -> None:
         if run is self._run and world is self._world:
             (self.progress, self.diagnoses), self.progress_at = found, steps

@@ -39,7 +39,7 @@ class Frame(NamedTuple):
 
 def frame_of(world: World, stage: Stage, half: str = "") -> Frame:
     model, frame = model_of(world), Frame(stage, None, half)
-    shown = describe(model, model.with_any_start(frame.basis), stage.count, is_optimal=False)
+    shown = describe(model, model.with_any_start(frame.basis), is_optimal=False)
     shown = replace(shown, values=stage.values)
     if half:
         basis = (

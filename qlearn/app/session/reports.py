@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from qlearn.app.analysis.prediction import ERROR_GLOSS
 from qlearn.app.analysis.progress import GLOSSES
 from qlearn.app.loading.source import Source
 from qlearn.app.loading.tracing import LinesRun
@@ -59,7 +60,8 @@ def progress(session: Session, curve: str) -> tuple[Chart, list[str], bool]:
         return chart, activity.progress(answer) if answer else waiting, False
     lines = session.drive.lines() if session.drive else []
     lines += analyst.progress.lines() if analyst.progress else [] if session.fault else waiting
-    lines += [*(diagnosis.message for diagnosis in analyst.diagnoses), *GLOSSES]
+    lines += [*(diagnosis.message for diagnosis in analyst.diagnoses)]
+    lines += [ERROR_GLOSS] if session.run.code.predicts else GLOSSES
     return learning_curve(session.run, curve, answer.optimum if answer else None), lines, True
 
 

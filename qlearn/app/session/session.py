@@ -12,6 +12,7 @@ from qlearn.app.analysis.drive import Drive
 from qlearn.app.analysis.exact import Solution
 from qlearn.app.analysis.history import Lesson
 from qlearn.app.analysis.iteration import Method, students_method
+from qlearn.app.analysis.prediction import Prediction
 from qlearn.app.files.opening import Opened, open_world
 from qlearn.app.files.saved_run import carry_on
 from qlearn.app.loading.faults import LearnerFault
@@ -49,7 +50,7 @@ class Session:
         learner: str | None = None,
         options: Mapping[str, object] | None = None,
     ) -> None:
-        self.player, self.analyst, self.notice = Player(), Analyst(), Notice()
+        self.player, self.analyst, self.notice = Player(), Analyst(self._shows_prediction), Notice()
         self.undo_list, self.draft = UndoList(), Draft()
         self.pool = Pool(1)  # for planners and test drives
         self.planner: CodeFile[PlannerCode] | None = None
@@ -78,6 +79,9 @@ class Session:
     def fault(self) -> LearnerFault | None:
         is_our_planner = isinstance(self.activity, Planning) and not self.planner
         return None if is_our_planner else self.code_file.fault or self._fault
+
+    def _shows_prediction(self) -> bool:
+        return self.run.code.predicts and not isinstance(self.activity, Planning)
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -363,14 +367,16 @@ class Session:
                 self._reload()
                 return True
             if has_news := self.analyst.work(self.run, self._may_read, self.player.is_active):
-                self._note_share()
+                self._note_score()
             return any([self._play(), self.notice.has_just_expired(), has_news])
         return True
 
-    def _note_share(self) -> None:
+    def _note_score(self) -> None:
         progress, steps, curve = self.analyst.progress, self.analyst.progress_at, self.run.curve
-        if progress and progress.share is not None and steps >= max(curve.shares, default=[0])[0]:
-            curve.add_share(steps, progress.share)
+        predicts = isinstance(progress, Prediction)
+        latest = max(curve.scores(predicts), default=[0])[0]
+        if progress and progress.score is not None and steps >= latest:
+            curve.add_score(steps, progress.score, predicts)
 
     def wait(self) -> float:
         """Seconds until there is work again."""
@@ -385,5 +391,5 @@ class Session:
 
     def scene(self) -> Scene:
         scene = self.activity.scene()
-        scene.solution = self.solution_for(scene.world)
+        scene.solution, scene.predicts = self.solution_for(scene.world), self._shows_prediction()
         return scene

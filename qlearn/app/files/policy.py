@@ -1,0 +1,112 @@
+"""Reads a policy: the map of arrows that `train` prints, or one typed like it."""
+
+from __future__ import annotations
+
+import re
+from itertools import groupby
+from pathlib import Path
+
+from qlearn.app.files.disk import read_text
+from qlearn.app.files.map_rows import Row, on_line
+from qlearn.app.files.symbols import is_cell
+from qlearn.app.text import count, quote
+from qlearn.settings import InputError
+from qlearn.solver import Policy, random_policy
+from qlearn.world import STANDABLE, START, World
+
+SPELLINGS = {
+    "N": "^ ↑ U UP NORTH",
+    "E": "> → R RIGHT EAST",
+    "S": "V ↓ D DOWN SOUTH",
+    "W": "< ← L LEFT WEST",
+    "NE": "↗ NORTHEAST",
+    "SE": "↘ SOUTHEAST",
+    "SW": "↙ SOUTHWEST",
+    "NW": "↖ NORTHWEST",
+    "stay": "O STAY",
+}
+NAMES = {word: name for name, words in SPELLINGS.items() for word in [name, *words.split()]}
+SEPARATORS = re.compile(r"""[\s,;|"'`\[\]]+""")
+START_MARK = "S:"
+
+
+def read_policy(path: Path, world: World) -> Policy:
+    """What stands where the robot cannot, such as a wall's #, is not looked at."""
+    try:
+        rows = _grid(read_text(path), world)
+        policy = random_policy(world)
+        uses_compass = any(it.upper() in ("N", "E", "W") for row in rows for it in row.symbols)
+        for number, row in enumerate(rows):
+            with on_line(row.line):
+                for state, symbol in _place(row.symbols, number, world).items():
+                    if symbol.upper() == "S" and world.cells[state] == START and not uses_compass:
+                        raise InputError("S could be the start or south: write the arrow there.")
+                    if symbol.upper().removeprefix(START_MARK) != ".":
+                        policy[state] = _moves(symbol, state, world)
+    except InputError as problem:
+        raise InputError(f"{path.name}: {problem}") from None
+    return policy
+
+
+def _names(symbol: str) -> list[str]:
+    """The moves that a symbol spells: one, or several that tie. None, if it is something else."""
+    word = symbol.upper().removeprefix(START_MARK).replace("-", "")
+    parts = [word] if word in NAMES else word.split("/") if "/" in word else list(word)
+    return [NAMES[part] for part in parts] if all(part in NAMES for part in parts) else []
+
+
+def _symbols(line: str, world: World) -> list[str]:
+    symbols = [symbol for symbol in SEPARATORS.split(line) if symbol]
+    is_packed = len(symbols) == 1 and len(symbols[0]) == world.columns
+    return list(symbols[0]) if is_packed else symbols
+
+
+def _grid(text: str, world: World) -> list[Row]:
+    """The one run of lines that is mostly moves and cells. Titles and notes may surround it."""
+
+    def is_row(row: Row) -> bool:
+        known = sum(bool(_names(it)) or is_cell(it) or it == "S:." for it in row.symbols)
+        return 2 * known > len(row.symbols) or (known > 0 and len(row.symbols) == world.columns)
+
+    lines = [Row(n, _symbols(line, world)) for n, line in enumerate(text.splitlines(), 1)]
+    filled = [row for row in lines if "".join(row.symbols).strip("-+=:")]  # nor a table's rules
+    blocks = [list(rows) for are_rows, rows in groupby(filled, is_row) if are_rows]
+    grids = [
+        rows for rows in blocks if any(_names(it) or it == "." for r in rows for it in r.symbols)
+    ]
+    if not grids:
+        raise InputError("there are no moves here: write ^ > v < or N E S W, one for each cell.")
+    fitting = [rows for rows in grids if len(rows) == world.rows]
+    if len(fitting) > 1:
+        lines_at = " and ".join(str(rows[0].line) for rows in fitting[:2])
+        raise InputError(f"maps of moves begin on lines {lines_at}: keep only one.")
+    if not fitting:
+        rows = max(grids, key=len)
+        raise InputError(
+            f"the map that begins on line {rows[0].line} has {count(len(rows), 'row')} of moves,"
+            f" and the world has {world.rows}."
+        )
+    return fitting[0]
+
+
+def _place(symbols: list[str], row: int, world: World) -> dict[int, str]:
+    """The symbol for each free cell of a row. Its walls and rewards may all be left blank."""
+    cells = range(row * world.columns, (row + 1) * world.columns)
+    free = [state for state in cells if world.cells[state].kind in STANDABLE]
+    if len(symbols) == len(cells):
+        return {state: symbols[state - cells.start] for state in free}
+    if len(symbols) == len(free):
+        return dict(zip(free, symbols))
+    raise InputError(f"this row has {count(len(symbols), 'cell')}, and the world has {len(cells)}.")
+
+
+def _moves(symbol: str, state: int, world: World) -> tuple[int, ...]:
+    names = _names(symbol)
+    if len(names) == 1 and names[0] not in world.actions and symbol.upper() == names[0]:
+        names = list(names[0])  # with no diagonals, NE is a tie, as in solve's JSON
+    if not names or not set(names) <= set(world.actions):
+        raise InputError(
+            f"{quote(symbol)} is not a move for {world.place(state)}: write an arrow, one of"
+            f" {' '.join(world.actions)}, or . for any."
+        )
+    return tuple(sorted({world.actions.index(name) for name in names}))
