@@ -18,6 +18,8 @@ TIES = "self.rng.choice([a for a in range(4) if row[a] == best])"
 EXP, RULE = "math.exp(alpha * (v - best))", 'self.settings.explore == "boltzmann"'
 END = "def end_episode(self): "
 FIXED = {"planning_steps = 5": "", '["planning_steps"]': "[]", "self.planning_steps": "5"}
+FALLING = "self.previous += 1; e = 0.7 / self.previous**0.2"
+SEEN = "if self.visits.setdefault((s, a, *self.moves), total) != total: continue"
 COUNT = "self.visits[s] = self.visits.get(s, 0) + 1"
 
 
@@ -64,6 +66,7 @@ ERRORS = [
     ("integer-table", {STORE: "self.q[s][a] = int(new)"}),
     ("table-wiped", {"def pick(": f"{END}self.q = [[0.0] * 4 for _ in self.q]\n    def pick("}),
     ("best-is-lost", {TIES: "self.rng.randrange(row.count(best))", RULE: "False"}),
+    ("tie-misplaced", {TIES: "row.index(best) if row.count(best) == 1 else self.rng.randrange(2)"}),
     ("running-score", {AHEAD: f"{AHEAD}; r += self.previous; self.previous = 0 if done else r"}),
     ("rate-ignored", {"settings.learning_rate": "settings.boltzmann_alpha"}),
     ("never-explores", {COIN: "False", RULE: "False"}),
@@ -195,6 +198,8 @@ def test_each_task_accepts_a_students_version_and_the_built_in_one(task):
         ("dyna_q", "own-numbers", FIXED),
         ("dyna_q", "no-real-update", {**FIXED, "super().learn(s, a, r, s2, done)": "pass"}),
         ("dyna_q", "planning-forgets", {**FIXED, "*self.visits[key]": "r, s2, done"}),
+        ("expected_sarsa", "own-numbers", {"e = self.settings.epsilon": FALLING}),
+        ("monte_carlo", "last-visit", {"* total\n": f"* total\n            {SEEN}\n"}),
         ("double_q", "no-discount", {"gamma * other": "other"}),
         ("double_q", "q-learning-instead", {"[[row[:] for row in q] for _ in (0, 1)]": "[q, q]"}),
         ("monte_carlo", "wrong-rewards", {"reversed(self.moves)": "self.moves"}),
@@ -325,6 +330,7 @@ def test_a_finding_quotes_the_line_that_stores_the_value_and_says_what_is_specia
     assert verdict.findings[0].message.endswith("only when every next value is negative.")
 
 
+SHARED = "def __init__(self, q, *rest): super().__init__([[0.0] * 4] * len(q), *rest)"
 LEARN = """def learn(self, s, a, r, s2, done):
     error = r + self.settings.gamma * max(self.q[s2]) - self.q[s][a]
     self.q[s][a] += self.settings.learning_rate * error"""
@@ -336,6 +342,7 @@ LEARN = """def learn(self, s, a, r, s2, done):
         ("pass", None, "unjudged", "nothing-to-judge"),
         (LEARN.replace("learn(", "lern("), None, "unjudged", "Is lern meant to be learn?"),
         ("def end_episode(self): self.ended = True", None, "unjudged", "nothing-to-judge"),
+        (SHARED, None, "wrong", "shared-row"),
         (LEARN, None, "right", "choose is inherited"),
         (LEARN, "choose", "unjudged", "nothing-to-judge"),
         (LEARN + "\ndef choose(self, s): return s % 4", "learn", "right", "ok"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from qlearn.app.check.counting import count_choices, gap, share
 from qlearn.app.check.exploring import Trial, judge_draws, looks_random
@@ -126,11 +127,22 @@ class _Judge:
             # SARSA may keep to one choice until it has learned from it.
             learner = subject.make(Settings(explore=explore, epsilon=1))
             is_kept = len({subject.choose(learner, 0) for _ in range(60)}) == 1
+        if is_kept:
+            return []
+        if self._hits(explore, [0, 0, 0, 5]) > 0.7 and self._hits(explore, [0, 0, 5, 5]) < 0.4:
+            return [found("tie-misplaced", "Example: given [0, 0, 5, 5], yours takes a 0.")]
         return [
             found("ties-not-random", f"Example: yours took action {action} in {times} of 60 ties.")
             for action, times in counts.items()
-            if times > 42 and not is_kept
+            if times > 42
         ]
+
+    def _hits(self, explore: str, row: Sequence[float]) -> float:
+        """How often it takes a best move of this row."""
+        with self.subject.calling():
+            learner = self.subject.make(Settings(explore=explore, epsilon=0))
+            write_row(learner.q, 0, row)
+            return fmean(row[self.subject.choose(learner, 0)] == max(row) for _ in range(60))
 
     def _overflow(self, explore: str) -> list[Finding]:
         for value in (4000.0, -4000.0):

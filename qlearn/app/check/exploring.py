@@ -25,6 +25,7 @@ from qlearn.settings import Settings
 AT_ONCE = 120  # steps
 MISSES = 1 - 1 / len(ACTIONS)  # how often a random move is not the best
 WORST, SECOND, BEST = ranked(0), ranked(-2), ranked(-1)
+STALE = {"best_before": "the best move of the cell before", "last_here": "its last move there"}
 # Kinds of choice that must be explored from no more than any other.
 GROUPS: list[tuple[str, str, Callable[[Draw], bool]]] = [
     ("explores-only-first", "on an episode's first move", attrgetter("is_first")),
@@ -54,9 +55,6 @@ def judge_draws(
     `heeds` is 1 if it explores more when the settings ask for more, -1 if less, and 0 if the same.
     """
     draws = [draw for trial in trials for draw in trial.draws]
-    again = attrgetter("last_here")
-    if all(again(draw) in (draw.action, -1) for draw in draws):
-        return "", [found("stale-choice", _sample(draws, again, "its earlier move again"))]
     if missing := _never_drawn(draws):  # which would skew every other count
         others = [it for it in _judge_epsilon(trials, heeds) if it.id == "epsilon-inverted"]
         return "", missing + others
@@ -79,8 +77,6 @@ def _sample(draws: Sequence[Draw], move: Callable[[Draw], int], what: str) -> st
 
 
 def _depends_on_the_case(draws: Sequence[Draw]) -> list[Finding]:
-    if bias(draws, before := attrgetter("best_before")) > 2 * CERTAIN:
-        return [found("stale-choice", _sample(draws, before, "the best move of the cell before"))]
     late = [draw for draw in draws if draw.time >= AT_ONCE]  # or a schedule would look uneven
     for name, words, test in GROUPS:
         some, others = list(filter(test, late)), [draw for draw in late if not test(draw)]
@@ -114,6 +110,9 @@ def _favours_an_action(draws: Sequence[Draw], alpha: float) -> list[Finding]:
     others = [draw for draw in draws if draw.best != action]
     if excesses[action] > CERTAIN and share(others) > MISSES:
         return [found("best-is-lost", example)]
+    for stale, words in STALE.items():
+        if not alpha and bias(draws, attrgetter(stale)) > 2 * CERTAIN:
+            return [found("stale-choice", _sample(draws, attrgetter(stale), words))]
     return [found("wrong-choice", example)] * (abs(excesses[action]) > CERTAIN)
 
 
@@ -139,8 +138,9 @@ def _judge_epsilon(trials: Sequence[Trial], heeds: int) -> list[Finding]:
         return []
     if heeds < 0:
         return [found("epsilon-inverted", seen)]
-    if not any(draw.explored for draw in first.draws if draw.time > AT_ONCE):
-        detail = f"Example: with epsilon {first.settings.epsilon}, yours always took the best move"
+    late = [draw for draw in first.draws + draws if draw.time > AT_ONCE]
+    if share(late) < 0.002:
+        detail = f"Example: with epsilon {first.settings.epsilon}, yours behaves as epsilon 0"
         return [found("never-explores", f"{detail} after step {AT_ONCE}.")]
     if _trend(draws) < -CERTAIN:
         detail = f"Example: yours went from {epsilon_of(draws[:40])} to {epsilon_of(draws[-150:])}."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import fsum, inf, isclose
+from statistics import fmean
 from typing import NamedTuple
 
 from qlearn.app.check.targets import Target, Update
@@ -80,6 +81,26 @@ def best_fit(
         # Faint traces may rightly be dropped.
         or first([setting], [it for it in asked if it.name == "sarsa_lambda"], tolerance=2e-3)
     )
+
+
+def fit_own_epsilon(updates: Sequence[Update], target: Target) -> Fit | None:
+    """Expected SARSA by an epsilon that it works out as it goes, and that never rises."""
+    ends = fit([it for it in updates if it.step.done], target, 0.0)
+    steps = [it for it in updates if not it.step.done and max(it.row) - min(it.row) > 0.1]
+    if not (ends and ends.is_steady and steps):
+        return None
+    for gamma in (updates[0].settings.gamma, *COMMON_GAMMAS[:-1]):
+        epsilons = []
+        ceilings: dict[int, float] = {}  # by the next cell, since it may count visits
+        for it in steps:
+            ahead = (it.old + (it.new - it.old) / ends.rate - it.step.reward) / gamma
+            epsilons.append((max(it.row) - ahead) / (max(it.row) - fmean(it.row)))
+            if not 0 < epsilons[-1] < min(ceilings.get(it.step.next_state, 1.0), 1.0) + 1e-3:
+                break
+            ceilings[it.step.next_state] = epsilons[-1]
+        else:
+            return ends._replace(target=target._replace(number=epsilons[0]), gamma=gamma)
+    return None
 
 
 class Blend(NamedTuple):

@@ -10,7 +10,7 @@ from qlearn.app.check.double import judge_double
 from qlearn.app.check.example import example
 from qlearn.app.check.findings import Finding, found, has_error, not_written, own_numbers
 from qlearn.app.check.fitting import UNDOING_GAMMAS, Fit
-from qlearn.app.check.subject import FIRST, SECOND, Subject
+from qlearn.app.check.subject import END, FIRST, SECOND, Step, Subject
 from qlearn.app.check.targets import Update
 from qlearn.app.check.update import ONE_STEP, Judgement, judge_episodes, record
 from qlearn.app.text import short
@@ -49,6 +49,8 @@ def judge_learn(subject: Subject, kind: str) -> list[Finding]:
             findings += dyna.judge_planning(subject, switch, rate, gamma, kind == "dyna_q_plus")
         if not has_error(findings) and rule not in ONE_STEP:
             findings += _ignored_tunable(subject, first, one.fit.target.number)
+        if not has_error(findings) and kind == "monte_carlo":
+            findings += _last_visit(subject, first, one.fit.rate)
     is_wrong = has_error(findings)  # so "the rule is right" would be false
     return [it for it in findings if not (is_wrong and it.id == "own-numbers")]
 
@@ -104,7 +106,7 @@ def _judge_numbers(
             name = UNDOING_GAMMAS.get(one.gamma, "wrong-gamma")
             findings.append(found(name, f"It behaves as gamma {short(one.gamma)}. {worked}"))
     if one.target.name == "expected_sarsa" and one.target.number:
-        own.append(f"epsilon {short(one.target.number)} in the mean")
+        own.append(f"epsilon {short(one.target.number, 2)} in the mean")
     return findings or [own_numbers("learn", *own)] * bool(own)
 
 
@@ -121,6 +123,20 @@ def _rate_dies(subject: Subject, settings: Settings) -> list[Finding]:
     young, old = rate_after(0), rate_after(300)
     detail = f"Example: it starts at {short(young, 2)}; yours is {short(old, 2)} after 300 steps."
     return [found("rate-dies", detail)] * (0 <= old < young / 100)
+
+
+def _last_visit(subject: Subject, settings: Settings, rate: float) -> list[Finding]:
+    """The first visit may count, or every visit."""
+    with subject.calling():
+        learner = subject.make(settings)
+        old = subject.row(learner, 1)[0]
+        for step in (Step(1, 0, 9.0, 1, False), Step(1, 0, 2.0, END, True)):
+            subject.any_action(learner, 1)
+            subject.learn(learner, step)
+        subject.end_episode(learner)
+        new = subject.row(learner, 1)[0]
+    detail = "Example: a move pays 9, then 2 and ends the episode; yours learns only the 2."
+    return [found("last-visit", detail)] * _same(new, old + rate * (2 - old))
 
 
 def _uses_reward(subject: Subject) -> bool:

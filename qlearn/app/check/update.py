@@ -10,7 +10,15 @@ from random import Random
 
 from qlearn.app.check.example import SPECIAL, example
 from qlearn.app.check.findings import Finding, found
-from qlearn.app.check.fitting import Fit, best_fit, fit, least_squares, name_blend, slack
+from qlearn.app.check.fitting import (
+    Fit,
+    best_fit,
+    fit,
+    fit_own_epsilon,
+    least_squares,
+    name_blend,
+    slack,
+)
 from qlearn.app.check.subject import END, Episode, Subject, listed
 from qlearn.app.check.targets import Target, Update, candidates
 from qlearn.app.loading.faults import LearnerFault
@@ -95,6 +103,8 @@ def judge_episodes(
     if fitted and not fitted.is_steady:  # a change that waits for the large rewards is no schedule
         early = fit([it for it in made if it.episode not in episodes[SMALL:]], *fitted[:2])
         fitted = None if early and early.is_steady else fitted
+    if not fitted and kind == "expected_sarsa":
+        fitted = fit_own_epsilon(made, targets[0])
     if not fitted:
         names = _name_mixture(made, targets, kind)
         return Judgement([found(name, example(updates, right)) for name in names], None, updates)

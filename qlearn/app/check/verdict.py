@@ -41,6 +41,7 @@ KINDS = {
     "dyna_q_plus": "Dyna-Q+",
     "planner": "value iteration",
 }
+TABLE_FAULTS = ("shared-row", "integer-table", "table-wiped", "crash")
 PARTS = ("learn", "choose")
 
 
@@ -135,15 +136,15 @@ def _judge_halves(
     inherited = [half for half in parts if half not in lines]
     if reason := _misspelt(code, inherited):
         return [reason]
-    if inherited == parts and not missing:
-        return [found("nothing-to-judge", f"It leaves {' and '.join(parts)} as inherited.")]
-    remarks += [f"{half} is inherited" for half in inherited]
-
     try:
         learning = judge_learn(subject, kind) if hasattr(code.kind, "learn") else None
     except LearnerFault as fault:
         learning = [from_fault(fault, "learn")]
     findings = [_blaming(it, lines.get("learn", 0)) for it in learning or () if "learn" in parts]
+    # Its __init__ may still have spoilt the table.
+    if inherited == parts and not missing and not any(it.id in TABLE_FAULTS for it in findings):
+        return [found("nothing-to-judge", f"It leaves {' and '.join(parts)} as inherited.")]
+    remarks += [f"{half} is inherited" for half in inherited]
     is_stuck = any(it.id in ("endless-loop", "too-slow") for it in findings)
     if "choose" in parts and "choose" in lines and not is_stuck:
         choosing, rules = judge_choice(subject, kind, not (learning is None or has_error(learning)))
