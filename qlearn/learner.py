@@ -24,7 +24,7 @@ from qlearn.settings import Settings
 
 class QLearner:
     def __init__(self, q: list[list[float]], settings: Settings, rng: Random) -> None:
-        self.q = q  # q[state][action]; actions 0 to 3 are north, east, south and west
+        self.q = q  # q[state][action]; actions 0 to 3 are usually north, east, south, west
         self.settings = settings
         self.rng = rng  # rng.random() is a number from 0 up to, but never, 1
 

@@ -22,7 +22,7 @@ class Run:
         self.steps = 0
         self.episodes = 0
         self.finished: list[tuple[float, int]] = []  # the return and length of each episode
-        self.visits = [0] * len(world.cells)
+        self.visits = [0] * world.size
         self.enter(world)
         self.learner = learner_class(new_table(world), self.settings, self.learner_rng)
         self.begin_episode()
@@ -104,8 +104,8 @@ class Run:
 
 
 def new_table(world: World) -> list[list[float]]:
-    """Q before any learning. Nothing follows a reward cell, so its row is 0."""
+    """Q before any learning. Nothing follows the end of an episode, so that row is 0."""
     return [
-        [0.0 if cell.kind == "reward" else world.settings.initial_q] * len(world.actions)
-        for cell in world.cells
+        [0.0 if world.is_final(state) else world.settings.initial_q] * len(world.actions)
+        for state in range(world.size)
     ]

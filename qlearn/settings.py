@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
 
 LARGEST_REWARD = 1e12
+ACTION_NAMES = ("N", "E", "S", "W", "NE", "SE", "SW", "NW", "stay")
 
 
 class InputError(ValueError):
@@ -24,10 +26,14 @@ class Rule:
     whole: bool = False
     optional: bool = False  # may be None
     choices: tuple[str, ...] = ()
+    read: Callable[[str], str] | None = None  # for other text
 
     def check(self, name: str, value: Any) -> Any:
         """Return the value in its proper type, or say what is wrong with it."""
+        if self.read:
+            return self.read(str(value))
         if self.choices:
+            value = {"True": "yes", "False": "no"}.get(str(value).title(), value)
             word = str(value).lower().removesuffix("-greedy").removesuffix("_greedy")
             if word not in self.choices:
                 raise InputError(f"{name} must be {' or '.join(self.choices)}, not {value!r:.40}.")
@@ -45,6 +51,16 @@ class Rule:
         return int(number) if self.whole else number
 
 
+def read_actions(text: str) -> str:
+    known = {name.lower(): name for name in ACTION_NAMES} | {"king": " ".join(ACTION_NAMES[:8])}
+    words = re.findall(r"\w+", text.lower())
+    names = " ".join(known.get(word, "?") for word in words).split()
+    if not names or "?" in names or len(set(names)) < len(names):
+        choices = " ".join(ACTION_NAMES)
+        raise InputError(f"actions must be king or some of {choices}, once each, not {text!r:.40}.")
+    return " ".join(names)
+
+
 def setting(default: object, help: str, *limits: Any, **kind: Any) -> Any:
     return field(default=default, metadata={"rule": Rule(help, *limits, **kind)})
 
@@ -58,7 +74,7 @@ class Settings:
     epsilon: float = setting(0.1, "epsilon-greedy: the chance of a random move", 0, 1)
     initial_q: float = setting(0.0, "the value of every move before it is tried")
     step_reward: float = setting(0.0, "what entering plain floor pays")
-    slip: float = setting(0.0, "the chance of going sideways, half to each side", 0, 1)
+    slip: float = setting(0.0, "the chance of not going the way that was chosen", 0, 1)
     seed: int = setting(0, "the same seed gives the same run", 0, 1e15, whole=True)
     epsilon_decay: float = setting(1.0, "epsilon is multiplied by this after each episode", 0, 1)
     epsilon_min: float = setting(0.0, "decay takes epsilon no lower than this", 0, 1)
@@ -72,6 +88,15 @@ class Settings:
         None, "what a blocked move pays; if none, what the robot's own cell pays", optional=True
     )
     cliff_reward: float = setting(-100.0, "what falling off a cliff pays")
+    actions: str = setting("N E S W", "the moves, in order; also NE, stay, king", read=read_actions)
+    slip_to: str = setting(
+        "sideways",
+        "where a slip goes: to either side, or by any action",
+        choices=("sideways", "any"),
+    )
+    exit_move: str = setting(
+        "no", "a reward is paid for one more move, out of its cell", choices=("no", "yes")
+    )
 
     def __init__(self, **values: object) -> None:
         defaults = {name: getattr(Settings, name) for name in RULES}

@@ -47,7 +47,7 @@ def best_sweep(world: World, values: Values) -> Values:
 
 def value_iteration(world: World, tolerance: float = 1e-9) -> Values:
     """Sweep until no value changes by as much as `tolerance`."""
-    values = [0.0] * len(world.cells)
+    values = [0.0] * world.size
     while True:
         old, values = values, best_sweep(world, values)
         if largest_change(old, values) < tolerance:
@@ -58,7 +58,7 @@ def value_iteration(world: World, tolerance: float = 1e-9) -> Values:
 
 
 def random_policy(world: World) -> Policy:
-    return [tuple(range(len(world.actions)))] * len(world.cells)
+    return [tuple(range(len(world.actions)))] * world.size
 
 
 def policy_sweep(world: World, values: Values, policy: Policy) -> Values:
@@ -72,7 +72,7 @@ def policy_sweep(world: World, values: Values, policy: Policy) -> Values:
 
 def evaluate(world: World, policy: Policy, tolerance: float = 1e-9) -> Values:
     """What every cell is worth to a robot that follows `policy`."""
-    values = [0.0] * len(world.cells)
+    values = [0.0] * world.size
     while True:
         old, values = values, policy_sweep(world, values, policy)
         if largest_change(old, values) < tolerance:

@@ -6,7 +6,7 @@ and the solver adds them all up. A state is a cell's number: row * columns + col
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +17,7 @@ Direction = tuple[int, int]  # rows down, columns across
 Outcome = tuple[float, int, float, bool]  # chance, next_state, reward, done
 
 DIRECTIONS = {"N": (-1, 0), "E": (0, 1), "S": (1, 0), "W": (0, -1)}
+DIRECTIONS |= {"NE": (-1, 1), "SE": (1, 1), "SW": (1, -1), "NW": (-1, -1), "stay": (0, 0)}
 
 
 class Cell(NamedTuple):
@@ -55,16 +56,23 @@ class World:
     learner: str = ""  # the learner that the map asks for, if any
     tunables: Mapping[str, float] = field(default_factory=dict)  # a learner's own numbers
     seed_given: bool = False  # if not, the window draws a new seed at each Reset
+    rules: Callable[[World, int, int], list[Outcome]] | None = None  # someone's own `outcomes`
 
     # What a move does
 
-    @property
+    @cached_property
     def actions(self) -> list[str]:
         """The name of each action. An action itself is a position in this list."""
-        return list(DIRECTIONS)
+        return self.settings.actions.split()
 
     def outcomes(self, state: int, action: int) -> list[Outcome]:
         """All that `action` can lead to, as (chance, next_state, reward, done)."""
+        if self.rules:
+            ruled = self.rules(self.plain, state, action)
+            return merged([(p, self.end if done else to, pay, done) for p, to, pay, done in ruled])
+        if self.has_exit_move and self.cells[state].kind == "reward":
+            return [(1.0, self.end, self.cells[state].value, True)]
+
         outcomes = []
         for chance, direction in self.slips[action]:
             landing, reward = self.move(state, direction)
@@ -73,7 +81,9 @@ class World:
                 for start in self.starts:
                     outcomes.append((chance / len(self.starts), start, reward, False))
             else:
-                outcomes.append((chance, landing, reward, kind == "reward"))
+                outcomes.append(
+                    (chance, landing, reward, kind == "reward" and not self.has_exit_move)
+                )
         return merged(outcomes) if len(outcomes) > 1 else outcomes
 
     @cached_property
@@ -84,7 +94,10 @@ class World:
         for name in self.actions:
             down, across = DIRECTIONS[name]
             ahead, left, right = (down, across), (-across, down), (across, -down)
-            ways = [(1 - slip, ahead), (slip / 2, left), (slip / 2, right)]
+            astray = [left, right]
+            if self.settings.slip_to == "any":
+                astray = [DIRECTIONS[other] for other in self.actions]
+            ways = [(1 - slip, ahead)] + [(slip / len(astray), way) for way in astray]
             slips.append([(chance, direction) for chance, direction in ways if chance > 0])
         return slips
 
@@ -98,7 +111,7 @@ class World:
         kind = self.cells[landing].kind
         if kind == "cliff":
             return landing, self.settings.cliff_reward
-        if kind == "reward" or kind == "mud":
+        if kind == "mud" or (kind == "reward" and not self.has_exit_move):
             return landing, self.cells[landing].value
         return landing, self.settings.step_reward
 
@@ -123,10 +136,24 @@ class World:
                 break
             landing = ahead
             rows_left -= 1
-        blocked = landing == state and (down, across) != (0, 0)  # it tried to move, and could not
-        return landing, blocked
+        tried_to_move = direction != (0, 0) and (down, across) != (0, 0)
+        return landing, tried_to_move and landing == state
+
+    @cached_property
+    def has_exit_move(self) -> bool:
+        return self.settings.exit_move == "yes"
 
     # The lie of the land
+
+    @property
+    def end(self) -> int:
+        """With an exit move or other rules, every ending leads to this state, after the cells."""
+        return len(self.cells)
+
+    @property
+    def size(self) -> int:
+        """The number of rows in a table of Q."""
+        return self.end + 1 if self.has_exit_move or self.rules else self.end
 
     @property
     def rows(self) -> int:
@@ -135,16 +162,21 @@ class World:
     @cached_property
     def states(self) -> list[int]:
         """The cells where the robot can stand."""
-        return [state for state, cell in enumerate(self.cells) if cell.kind in STANDABLE]
+        return [state for state in range(len(self.cells)) if self.can_stand(state)]
 
     @cached_property
     def starts(self) -> list[int]:
         """Where an episode can begin: the start cells or, if there are none, any free cell."""
         marked = [state for state, cell in enumerate(self.cells) if cell.kind == "start"]
-        return marked or self.states
+        return marked or [state for state in self.states if self.cells[state].kind != "reward"]
 
     def can_stand(self, state: int) -> bool:
-        return self.cells[state].kind in STANDABLE
+        kind = self.cells[state].kind if state < len(self.cells) else "end"
+        return kind in STANDABLE or (kind == "reward" and self.has_exit_move)
+
+    def is_final(self, state: int) -> bool:
+        """Nothing follows such a state, so its value is 0."""
+        return state == self.end or (self.cells[state].kind == "reward" and not self.has_exit_move)
 
     def place(self, state: int) -> str:
         """A state as people see it: (row,column)."""
@@ -159,6 +191,10 @@ class World:
         for cells in [self.cells, self.change.cells] if self.change else [self.cells]:
             if not any(cell.kind in STANDABLE for cell in cells):
                 raise InputError("The robot needs at least one free cell to stand on.")
+
+    @cached_property
+    def plain(self) -> World:
+        return replace(self, rules=None)
 
     def with_settings(self, **changes: object) -> World:
         seed_given = self.seed_given or "seed" in changes

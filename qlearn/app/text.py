@@ -44,7 +44,7 @@ def parse_number(text: str, what: str) -> float:
 def read_value(rule: Rule, name: str, text: object) -> Any:
     """A setting or another number, as typed in a flag, a field or a file."""
     word = str(text).strip()
-    if rule.choices:
+    if rule.choices or rule.read:
         return rule.check(name, word)
     if rule.optional and word.lower() in ("", "none"):
         return None

@@ -14,7 +14,9 @@ LARGEST_SIDE = 256
 ANY_START = -1  # see lumped
 FEW_STARTS = 8
 SYMBOLS = {"floor": ".", "start": "S", "wall": "#", "cliff": "C"}
-ACTION_WORDS = {"N": "north", "E": "east", "S": "south", "W": "west"}
+ACTION_WORDS = {"N": "north", "E": "east", "S": "south", "W": "west", "stay": "stay"}
+ACTION_WORDS |= {"NE": "northeast", "SE": "southeast", "SW": "southwest", "NW": "northwest"}
+USUAL_ACTIONS = ["N", "E", "S", "W"]
 
 
 def symbol(cell: Cell) -> str:
@@ -37,7 +39,7 @@ def action_words(world: World) -> list[str]:
 
 def action_letters(world: World, moves: Iterable[int]) -> str:
     names = world.actions
-    return "".join(names[move] for move in moves)
+    return ("" if names == USUAL_ACTIONS else " ").join(names[move] for move in moves)
 
 
 # New worlds
@@ -68,7 +70,7 @@ def maze(rows: int, columns: int, seed: int = 0) -> World:
         row, column = trail[-1]
         ways = [
             (down, across)
-            for down, across in DIRECTIONS.values()
+            for down, across in map(DIRECTIONS.__getitem__, USUAL_ACTIONS)
             if 0 <= row + 2 * down < rows and 0 <= column + 2 * across < columns
             if cells[(row + 2 * down) * columns + column + 2 * across] == WALL
         ]
@@ -120,7 +122,7 @@ def lumped(world: World) -> World:
 
     With no start marked, every fall would otherwise list every free cell of the map.
     """
-    if CLIFF not in world.cells or len(world.starts) <= FEW_STARTS:
+    if world.rules or CLIFF not in world.cells or len(world.starts) <= FEW_STARTS:
         return world
     twin = replace(world)
     vars(twin)["starts"] = [ANY_START]
@@ -139,7 +141,28 @@ def check_landing(world: World, state: int, landing: int, done: bool) -> None:
 
 def is_a_walk(world: World, state: int, landing: int) -> bool:
     """As against a jump, or a fall."""
-    return any(world.travel(state, way)[0] == landing for way in DIRECTIONS.values())
+    ways = (way for slips in world.slips for _, way in slips)
+    return any(world.travel(state, way)[0] == landing for way in ways)
+
+
+def landing_cell(world: World, state: int, action: int, landing: int, reward: float) -> int:
+    """The cell that stands for a landing, since no grid shows the state `world.end`."""
+    if landing != world.end:
+        return landing
+    given = world.rules(world.plain, state, action) if world.rules else []
+    return next(
+        (to for _, to, pay, done in given if done and pay == reward and to != landing), state
+    )
+
+
+def table_shape(world: World) -> tuple[object, ...]:
+    """What is learned in one world can be kept in another only if they agree on this."""
+    return world.size, world.actions, world.has_exit_move
+
+
+def arrives(world: World, cells: Sequence[int]) -> bool:
+    """Does this route come to an end, rather than round?"""
+    return world.cells[cells[-1]].kind == "reward"
 
 
 def reachable(origins: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> list[int]:
@@ -160,8 +183,11 @@ def route(world: World, state: int, choose: Callable[[int], int]) -> list[int]:
     cells, seen = [state], set()
     while world.can_stand(state) and state not in seen:
         seen.add(state)
-        (_, state, _, _), *others = steady.outcomes(state, choose(state))
-        if others or state == ANY_START:  # a fall, with no telling where it lands
-            break
-        cells.append(state)
+        outcomes = steady.outcomes(state, action := choose(state))
+        _, landing, reward, _ = max(outcomes, key=lambda it: (it[0], it[1] != state))
+        if (outcomes[1:] and not world.rules) or landing == ANY_START:
+            break  # a fall, with no telling where it lands
+        cell = landing_cell(steady, state, action, landing, reward)
+        cells += [cell] * (landing != world.end or cell != state)
+        state = landing
     return cells

@@ -30,7 +30,7 @@ def cache_key(world: World) -> tuple[object, ...]:
     """All that the answer depends on: worlds that agree on this share one."""
     settings = world.settings.as_dict()
     rules = [value for name, value in settings.items() if name not in LEARNING_SETTINGS]
-    return (rules, world.columns, world.cells, world.wind, world.jumps)
+    return (rules, world.columns, world.cells, world.wind, world.jumps, world.rules)
 
 
 class Recent(Generic[T]):

@@ -9,6 +9,7 @@ from qlearn.app.analysis.progress import greedy_chain
 from qlearn.app.analysis.statistics import Tally
 from qlearn.app.loading.table import Table, greedy_move
 from qlearn.app.text import count, percent, short, steps_text
+from qlearn.app.worlds import landing_cell
 from qlearn.run import Run
 from qlearn.world import World
 
@@ -80,7 +81,8 @@ def drive_greedily(world: World, q: Table, episodes: int) -> Drive:
 
     for episode in range(episodes):
         while not run.finished:
-            *_, landing, done = run.step()
+            state, action, reward, landing, done = run.step()
+            landing = landing_cell(world, state, action, landing, reward)
             if episode == 0 and len(drive.first_path) < LONGEST_PATH_KEPT:
                 drive.first_path.append(landing)
             is_trapped = run.state not in can_end and run.episode_length >= 20

@@ -11,7 +11,7 @@ from math import fsum
 
 from qlearn.app.analysis.equations import Links, solve_equations
 from qlearn.app.analysis.model import Model
-from qlearn.app.worlds import ANY_START, reachable
+from qlearn.app.worlds import ANY_START, landing_cell, reachable
 from qlearn.settings import InputError
 from qlearn.solver import Policy
 from qlearn.world import World
@@ -55,6 +55,8 @@ class Chain:
             for chance, landing, reward, done in self.model.outcomes[state][action]:
                 chance /= len(actions)
                 pay += chance * reward
+                if done:
+                    landing = landing_cell(self.model.world, state, action, landing, reward)
                 into = self.ending.setdefault(state, {}) if done else onward
                 into[landing] = into.get(landing, 0.0) + chance
         self.pay[state] = pay

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from qlearn.app.analysis.chances import move_chances
 from qlearn.app.analysis.history import Lesson
+from qlearn.app.loading.rules_code import rules_name
 from qlearn.app.loading.table import best_moves
 from qlearn.app.text import count, short
-from qlearn.app.worlds import ACTION_WORDS, action_words
+from qlearn.app.worlds import ACTION_WORDS, action_words, landing_cell
 from qlearn.solver import backup
 from qlearn.world import DIRECTIONS, Direction, World
 
@@ -181,6 +182,18 @@ def direction_taken(lesson: Lesson) -> Direction:
     return ways[0][1]
 
 
+def cell_reached(lesson: Lesson) -> int:
+    return landing_cell(lesson.world, lesson.state, lesson.action, lesson.next_state, lesson.reward)
+
+
+def is_by_other_rules(lesson: Lesson) -> bool:
+    """Is it something that this move could not have done in the plain world?"""
+    seen = (cell_reached(lesson), lesson.reward)
+    plain = lesson.world.plain.outcomes(lesson.state, lesson.action) if lesson.world.rules else []
+    is_exit = lesson.world.cells[lesson.state].kind == "reward"
+    return bool(plain) and not is_exit and all(outcome[1:3] != seen for outcome in plain)
+
+
 def _move(lesson: Lesson) -> str:
     world, direction = lesson.world, direction_taken(lesson)
     meant = action_words(world)[lesson.action]
@@ -189,8 +202,12 @@ def _move(lesson: Lesson) -> str:
         went != meant
     )
     landing, blocked = world.travel(lesson.state, direction)
-    place = world.place(lesson.next_state)
-    if lesson.state in world.jumps:
+    place = world.place(cell_reached(lesson))
+    if is_by_other_rules(lesson):
+        text = f"{text.partition(',')[0]} and, by {rules_name(world)}, came to {place}"
+    elif world.cells[lesson.state].kind == "reward":
+        text = f"{text.partition(',')[0]}, but every move from here is the exit"
+    elif lesson.state in world.jumps:
         text += f" and jumped to {place}"
     elif blocked:
         text += " and was blocked" + f", and came to {place}" * (lesson.next_state != lesson.state)

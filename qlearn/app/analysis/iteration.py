@@ -93,7 +93,7 @@ class Stage:
 
     @classmethod
     def first(cls, world: World) -> Stage:
-        return cls([0.0] * len(world.cells), [0.0] * len(world.cells))
+        return cls([0.0] * world.size, [0.0] * world.size)
 
     @property
     def count(self) -> int:

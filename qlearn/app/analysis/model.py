@@ -19,7 +19,7 @@ class Model:
     def __init__(self, world: World) -> None:
         self.world, self.gamma = world, world.settings.gamma
         self.actions = tuple(range(len(world.actions)))
-        self.size = len(world.cells) + 1
+        self.size = world.size + 1
         self.states = list(world.states)
         self.outcomes: list[list[list[Outcome]]] = [[]] * self.size  # by state, then by action
         self.sources: list[list[int]] = [[] for _ in range(self.size)]  # who can land here

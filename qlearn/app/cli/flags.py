@@ -34,12 +34,12 @@ class Parser(argparse.ArgumentParser):
         settings = self.add_argument_group("settings (a flag beats the file, which beats these)")
         for name, rule in RULES.items():
             help = f"{rule.help} ({as_text(getattr(Settings, name))})"
-            shown = "|".join(rule.choices) or "N"
+            shown = "|".join(rule.choices) or ("NAMES" if rule.read else "N")
             settings.add_argument("--" + name.replace("_", "-"), metavar=shown, help=help)
 
         arguments, unknown = self.parse_known_args(self._joined(words))
         given = vars(arguments)
-        arguments.options = {name: given[name] for name in RULES if given[name] is not None}
+        arguments.options = {n: given[n] for n in (*RULES, "rules") if given.get(n) is not None}
         for word in unknown:
             flag, equals, value = word.partition("=")
             if not (flag.startswith("--") and equals):
@@ -94,6 +94,7 @@ def add_world(parser: Parser, optional: bool = False) -> None:
         help="a built-in name, a map file or a saved run",
     )
     parser.add_argument("--legend", default="", help='what symbols mean, as in "1=# 2=S 3=+10"')
+    parser.add_argument("--rules", metavar="F", help="a file with outcomes(world, state, action)")
 
 
 def add_learner(parser: Parser) -> None:

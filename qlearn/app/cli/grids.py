@@ -39,7 +39,11 @@ def text_table(world: World, show: Callable[[int], str]) -> list[str]:
 
 def arrows(world: World, moves: Sequence[int]) -> str:
     names = world.actions
-    return "." if len(moves) == len(names) else "".join(ARROWS[names[m]] for m in moves) or "?"
+    if len(moves) == len(names):
+        return "."
+    if ARROWS.keys() >= set(names):
+        return "".join(ARROWS[names[move]] for move in moves) or "?"
+    return "/".join(names[move] for move in moves) or "?"
 
 
 def heading(world: World, name: str) -> str:

@@ -20,7 +20,7 @@ from qlearn.app.pictures.grid import grid_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import Scene
 from qlearn.app.text import count, percent, short
-from qlearn.app.worlds import symbol
+from qlearn.app.worlds import arrives, symbol
 from qlearn.settings import InputError
 from qlearn.solver import largest_change, random_policy
 from qlearn.world import World
@@ -143,10 +143,11 @@ def _tables(world: World, solution: Solution) -> list[str]:
 def _add_outlook(world: World, solution: Solution, result: Result) -> None:
     ahead, route = outlook(Chain(model_of(world), solution.choice, world.starts)), solution.route()
     places = [world.place(state) for state in route[:LONGEST_ROUTE_SHOWN]]
-    ending = " ..." if len(route) > len(places) or world.can_stand(route[-1]) else ""
+    ending = " ..." if len(route) > len(places) or not arrives(world, route) else ""
     if world.settings.slip and ending and route[-1] == route[-2]:
         ending = ", where it pushes against the edge until a slip carries it on"
     unslipped = ", if it never slips" if world.settings.slip else ""
+    unslipped = ", by each move's likeliest outcome" if world.rules else unslipped
     lines = ["", f"Route from {places[0]}{unslipped}: {' '.join(places[1:])}{ending}"]
     if len(world.starts) > 1:
         lines.append(f"On average over the {len(world.starts):,} cells where an episode can start:")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from argparse import Namespace
 from contextlib import closing, suppress
 from math import fsum
@@ -32,6 +33,7 @@ from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import VIEWS, Scene
 from qlearn.app.session.activities import train_and_score
 from qlearn.app.text import count, quote, short
+from qlearn.app.worlds import USUAL_ACTIONS
 from qlearn.settings import InputError
 from qlearn.world import World
 
@@ -104,12 +106,13 @@ def _salvage(run: Run, path: str, result: Result) -> None:
 
 
 def _read_moves(world: World, text: str) -> list[int]:
-    letters, (*names, last) = [it for it in text.upper() if it not in " ,"], world.actions
-    if wrong := [letter for letter in letters if letter not in world.actions]:
-        raise InputError(
-            f"--moves takes the letters {', '.join(names)} and {last}, not {quote(wrong[0])}."
-        )
-    return list(map(world.actions.index, letters))
+    names = [name.upper() for name in world.actions]
+    moves = re.findall(r"[^\s,]" if world.actions == USUAL_ACTIONS else r"[^\s,]+", text.upper())
+    if wrong := [move for move in moves if move not in names]:
+        what = "the letters" if world.actions == USUAL_ACTIONS else "names parted by spaces:"
+        listed = " and ".join(", ".join(world.actions).rsplit(", ", 1))
+        raise InputError(f"--moves takes {what} {listed}, not {quote(wrong[0])}.")
+    return list(map(names.index, moves))
 
 
 def _train(

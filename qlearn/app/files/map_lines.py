@@ -18,7 +18,7 @@ from qlearn.settings import RULES, InputError, did_you_mean, nearest
 LEARNER_NUMBERS = ("planning_steps", "kappa", "n", "trace_decay")  # these need no `set:`
 SETTINGS = (*RULES, *LEARNER_NUMBERS, "alpha", "at_step")  # alpha is only ever explained
 EVERYDAY_WORDS = ("set", "legend", "wind", "jump", "height", "width")  # may begin a title
-NAMES = (*SETTINGS, *EVERYDAY_WORDS, "title", "about", "learner")
+NAMES = (*SETTINGS, *EVERYDAY_WORDS, "title", "about", "learner", "rules")
 LONGEST_LINE = 100 * LARGEST_SIDE
 MOST_GRID_TEXT = 2 * LARGEST_SIDE**2 * 30  # characters: two grids of the longest numbers
 

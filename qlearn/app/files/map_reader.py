@@ -11,6 +11,7 @@ from qlearn.app.files.legends import LOST, MOVING_AI, Legend, NeedsLegend, parse
 from qlearn.app.files.map_lines import Entry, unwrap
 from qlearn.app.files.map_rows import IF_TEXT, Grid, Line, LineError, on_line, read_grid
 from qlearn.app.files.symbols import parse_reward
+from qlearn.app.loading.rules_code import NamedRules
 from qlearn.app.text import parse_number, printable, quote, read_value, whole_number
 from qlearn.app.worlds import LARGEST_SIDE, can_jump
 from qlearn.settings import RULES, InputError, Settings, rule_for
@@ -111,6 +112,7 @@ def _parse(text: str, given: Legend) -> tuple[World, list[str]]:
         title=printable(unwrap(title.text).lstrip("#/ ")) if title else header.text("title"),
         about=header.text("about"),
         learner=header.text("learner"),
+        rules=NamedRules(header.text("rules")) if header.text("rules") else None,
         tunables=header.tunables,
         seed_given="seed" in header.settings,
     )

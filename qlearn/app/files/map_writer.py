@@ -5,6 +5,7 @@ from __future__ import annotations
 from os import PathLike
 
 from qlearn.app.files.disk import write_text
+from qlearn.app.loading.rules_code import rules_name
 from qlearn.app.text import as_text, exact
 from qlearn.app.worlds import symbol
 from qlearn.settings import Settings
@@ -17,6 +18,7 @@ def save_map(world: World, path: str | PathLike[str]) -> None:
 
 def map_text(world: World) -> str:
     words = {"title": world.title, "about": world.about, "learner": world.learner}
+    words["rules"] = rules_name(world)
     lines = [f"{name}: {' '.join(text.split())}" for name, text in words.items() if text]
     lines += [f"{name}: {as_text(value)}" for name, value in stated_settings(world).items()]
     lines += [f"set: {name}={exact(number)}" for name, number in world.tunables.items()]

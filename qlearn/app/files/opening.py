@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import Union
 
 from qlearn.app.files.disk import read_text
 from qlearn.app.files.map_reader import parse_map
 from qlearn.app.files.saved_run import SavedRun, parse_run
 from qlearn.app.loading.learner_code import LearnerCode, built_in_name, load_learner
+from qlearn.app.loading.rules_code import load_rules
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.source import PACKAGE
 from qlearn.app.text import name_key, quote
 from qlearn.settings import InputError, did_you_mean
 from qlearn.world import World
+
+File = Union[str, "PathLike[str]"]
 
 
 @dataclass
@@ -51,7 +55,7 @@ def built_in_worlds() -> dict[str, Path]:
     return {path.stem: path for path in sorted(PACKAGE.glob("worlds/[!.]*.txt"))}
 
 
-def open_world(name: str | PathLike[str], legend: str = "") -> Opened:
+def open_world(name: File, legend: str = "") -> Opened:
     known = built_in_worlds()
     path = Path(name)
     key = name_key(name) if isinstance(name, str) else None
@@ -70,11 +74,16 @@ def open_world(name: str | PathLike[str], legend: str = "") -> Opened:
     return Opened(world, notes, path, legend=legend)
 
 
-def load(name: str | PathLike[str], legend: str = "", **settings: object) -> World:
+def load(name: File, legend: str = "", rules: File | None = None, **settings: object) -> World:
     """A world by built-in name or file, with any settings changed."""
-    return open_world(name, legend).world.with_settings(**settings)
+    return _ruled(open_world(name, legend).world, rules).with_settings(**settings)
 
 
-def load_run(path: str | PathLike[str], learner: str | PathLike[str] | type | None = None) -> Run:
+def load_run(path: File, learner: File | type | None = None, rules: File | None = None) -> Run:
     """A saved run, ready to carry on."""
-    return open_world(path).start(load_learner(learner) if learner else None)
+    opened = open_world(path)
+    return opened.start(load_learner(learner) if learner else None, _ruled(opened.world, rules))
+
+
+def _ruled(world: World, rules: File | None) -> World:
+    return replace(world, rules=load_rules(rules)) if rules else world

@@ -17,6 +17,7 @@ from qlearn.app.loading.curve import MOST_BINS, MOST_MARKS, Curve
 from qlearn.app.loading.learner_code import LearnerCode
 from qlearn.app.loading.run import Author, Run
 from qlearn.app.loading.table import Table, is_finite
+from qlearn.app.worlds import USUAL_ACTIONS
 from qlearn.settings import LARGEST_REWARD, InputError
 from qlearn.world import World
 
@@ -30,6 +31,7 @@ def save_run(run: Run, path: str | PathLike[str], salvage: bool = False) -> None
     """With `salvage`, rows that a faulty learner has spoilt are saved blank, not refused."""
     *earlier, author = run.authors or [Author.of(run.code)]
     names = run.now.actions
+    old_moves = ["-" if move is None else names[move] for move in run.old_moves]
     curve = replace(run.curve, returns=run.curve.returns[:], lengths=run.curve.lengths[:])
     curve.bins = list(curve.bins)
     curve.trim()
@@ -45,7 +47,7 @@ def save_run(run: Run, path: str | PathLike[str], salvage: bool = False) -> None
         "episode": {"return": run.episode_return, "length": run.episode_length},
         "decayed": {"epsilon": run.settings.epsilon, "learning_rate": run.settings.learning_rate},
         "changed_at": run.changed_at,
-        "old_moves": "".join("-" if move is None else names[move] for move in run.old_moves),
+        "old_moves": "".join(old_moves) if names == USUAL_ACTIONS else old_moves,
         "q": run.readable_rows(range(len(run.visits))) if salvage else run.q,
         "visits": run.visits,
         "curve": {**vars(curve), "returns": list(curve.returns), "lengths": list(curve.lengths)},
@@ -74,16 +76,17 @@ class SavedRun:
 
     def resume(self, world: World, code: LearnerCode) -> tuple[Run, list[str]]:
         """Carry on with `code`, in `world`: the saved one, perhaps with other settings."""
-        run = Run(self.world, code, self.q)
+        saved = replace(self.world, rules=self.world.rules and world.rules)
+        run = Run(saved, code, self.q)
         for name, value in self.counters.items():
             setattr(run, name, value)
-        run.enter(self.world.at_step(run.steps))
+        run.enter(saved.at_step(run.steps))
         for name, value in self.decayed.items():
             setattr(run.settings, name, value)
         notes = carry_on(run, code, self.q)
         run.world_rng.setstate(self.streams[0])
         run.learner_rng.setstate(self.streams[1])
-        if world != self.world:
+        if world != saved:
             run.edit(world)
 
         run.authors, last = list(self.authors), self.authors[-1]
@@ -163,7 +166,7 @@ def _checked(content: dict[str, Any], name: str) -> SavedRun:
     world, _ = parse_map(_text("\n".join(content["map"])), f"The map in {name}")
     world = replace(world, learner=authors[-1].name, seed_given=bool(content["seed_given"]))
     names = world.actions
-    size = len(world.cells)
+    size = world.size
     _require(len(content["q"]) == len(content["visits"]) == size, "size of table")
     _require(all(len(row) == len(names) for row in content["q"]), "row of Q")
 
@@ -180,7 +183,7 @@ def _checked(content: dict[str, Any], name: str) -> SavedRun:
         "episodes": curve.episodes,
     }
     _require(world.at_step(steps).can_stand(content["state"]), "place for the robot")
-    _require(len(content["old_moves"]) in (0, size), "old_moves")
+    _require(len(content["old_moves"]) in (0, len(world.cells)), "old_moves")
     decayed = {key: _number(content["decayed"][key]) for key in ("epsilon", "learning_rate")}
 
     _require(all(0 <= value <= 1 for value in decayed.values()), "decayed setting")

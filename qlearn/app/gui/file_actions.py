@@ -145,6 +145,10 @@ class FileActions:
         if path := dialogs.ask_to_open(self.root, title, only=".py"):
             self._pick(path, as_planner)
 
+    def open_rules(self) -> None:
+        if path := dialogs.ask_to_open(self.root, "Open rules (this runs the file)", only=".py"):
+            self.session.pick_rules(path)
+
     def copy_learner(self) -> None:
         self._copy_code(self.session.document.learner.path, "my_learner")
 

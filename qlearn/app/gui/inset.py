@@ -10,34 +10,35 @@ from qlearn.app.pictures import colours
 from qlearn.app.pictures.views import own_colour
 from qlearn.app.session.activities import Spot
 from qlearn.app.text import fit, signed
+from qlearn.world import DIRECTIONS, Direction
 
-PLACES = ((0.5, 0.02, "n"), (0.98, 0.5, "e"), (0.5, 0.98, "s"), (0.02, 0.5, "w"))
 Content = tuple[str, str, str, str]  # text, its colour, the background, the font
+ANCHORS = {way: name.lower().replace("stay", "center") for name, way in DIRECTIONS.items()}
+MIDDLE, CORNER = DIRECTIONS["stay"], DIRECTIONS["NW"]
 
 
 class Square(tk.Frame):
-    """One cell: a label for each move, one in the middle, and one in the corner."""
+    """One cell, with a label in the direction of each move. The spare ones hold notes."""
 
     def __init__(self, parent: tk.Misc) -> None:
         super().__init__(parent)
-        self.labels = [tk.Label(self, borderwidth=0, padx=2, pady=0) for _ in range(6)]
-        for label, (x, y, anchor) in zip(
-            self.labels, (*PLACES, (0.5, 0.5, "center"), (0, 0, "nw"))
-        ):
-            label.place({"anchor": anchor}, relx=x, rely=y)
-        for label in self.labels[4:]:
-            label.lower()
-        self.contents: list[Content | None] = [None] * 6
+        self.labels = {way: tk.Label(self, borderwidth=0, padx=1, pady=0) for way in ANCHORS}
+        self.labels[CORNER].lower()
+        self.contents: dict[Direction, Content] = {}
 
-    def show(self, contents: list[Content]) -> None:
-        for number, (label, content) in enumerate(zip(self.labels, contents)):
-            if content != self.contents[number]:
-                self.contents[number] = content
-                text, colour, background, font = content
-                label.configure(text=text, foreground=colour, background=background, font=font)
-                if number == 4:
-                    self.configure(background=background)
-                    label.lift() if text and background != colours.PAPER else label.lower()
+    def show(self, contents: dict[Direction, Content]) -> None:
+        before, self.contents = self.contents, contents
+        for way in before.keys() - contents.keys():
+            self.labels[way].place_forget()
+        for way, content in contents.items():
+            if content == before.get(way):
+                continue
+            (down, across), label, (text, colour, background, font) = way, self.labels[way], content
+            label.configure(text=text, foreground=colour, background=background, font=font)
+            label.place({"anchor": ANCHORS[way]}, relx=0.5 + 0.48 * across, rely=0.5 + 0.48 * down)
+            if way == MIDDLE:
+                self.configure(background=background if font == "heading" else colours.PAPER)
+                label.lift() if text and background != colours.PAPER else label.lower()
 
 
 class Inset(tk.Frame):
@@ -63,7 +64,7 @@ class Inset(tk.Frame):
                 square.show(_solid(spot, state if inside else None))
 
 
-def _solid(spot: Spot, state: int | None) -> list[Content]:
+def _solid(spot: Spot, state: int | None) -> dict[Direction, Content]:
     world, text, colour = spot.world, "", colours.INSET_WALL
     if state is not None and (cell := world.cells[state]).kind != "wall":
         colour = own_colour(world, cell) or colour
@@ -71,9 +72,8 @@ def _solid(spot: Spot, state: int | None) -> list[Content]:
         word = "cliff" if cell.kind == "cliff" else "hole" if colour == colours.DEEP else ""
         word = "goal" if colour == colours.GAIN and pays <= 0 else word
         text = f"{word}\n{signed(pays, 7)}".strip()
-    empty = ("", colours.PAPER, colour, "small")
     paid = _paid(spot) if state == spot.centre else None
-    return [empty] * 4 + [(text, colours.PAPER, colour, "heading"), paid or empty]
+    return {MIDDLE: (text, colours.PAPER, colour, "heading"), **({CORNER: paid} if paid else {})}
 
 
 def _paid(spot: Spot) -> Content | None:
@@ -82,28 +82,31 @@ def _paid(spot: Spot) -> Content | None:
     return signed(spot.move.reward, 4), colours.INK, colours.TERMS["reward"], "small"
 
 
-def _floor(spot: Spot, state: int, values: Sequence[float]) -> list[Content]:
+def _floor(spot: Spot, state: int, values: Sequence[float]) -> dict[Direction, Content]:
     world, best = spot.world, best_moves(values)
-    contents = []
+    contents, ways = {}, [DIRECTIONS[name] for name in world.actions]
+    room = 4 if any(all(way) or not any(way) for way in ways) else 5  # three may share a line
     for action, value in enumerate(values):
         colour = colours.INK if action in best and len(best) < len(values) else colours.FADED
         background = colours.TERMS.get(spot.q_terms.get((state, action), ""), colours.PAPER)
-        contents.append((fit(value, 5), colour, background, "small"))
+        contents[ways[action]] = (fit(value, room), colour, background, "small")
 
     cell, note, colour = world.cells[state], "", colours.INK
     if state in world.jumps:
         note, colour = "jump", colours.JUMP
+    elif cell.kind == "reward":
+        note, colour = signed(cell.value, 4), own_colour(world, cell) or colour
     elif cell.kind == "mud":
         note, colour = signed(cell.value, 3), colours.MUD
     elif world.wind and (wind := world.wind[state % world.columns]):
         note, colour = f"↑{wind}", colours.WIND
     elif cell.kind == "start":
         note, colour = "S", colours.ROBOT
-    robot = (
-        "●" * (state == spot.centre and spot.has_robot),
-        colours.ROBOT,
-        colours.PAPER,
-        "heading",
-    )
     paid = _paid(spot) if state == spot.centre else None
-    return [*contents, robot, paid or (note, colour, colours.PAPER, "small")]
+    has_robot = state == spot.centre and spot.has_robot
+    if has_robot and MIDDLE in contents:
+        contents[MIDDLE] = (contents[MIDDLE][0], colours.ROBOT, *contents[MIDDLE][2:])
+    if has_robot or CORNER not in contents:
+        contents.setdefault(MIDDLE, ("●" * has_robot, colours.ROBOT, colours.PAPER, "heading"))
+    spare = MIDDLE if CORNER in contents else CORNER
+    return {spare: paid or (note, colour, colours.PAPER, "small"), **contents}

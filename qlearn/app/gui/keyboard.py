@@ -11,6 +11,15 @@ from qlearn.app.gui import platform
 from qlearn.app.gui.screen import Screen
 
 ARROWS = {"up": "N", "right": "E", "down": "S", "left": "W"}
+# The keys at the corners and in the middle of a number pad.
+ARROWS |= {
+    "prior": "NE",
+    "next": "SE",
+    "end": "SW",
+    "home": "NW",
+    "begin": "stay",
+    "period": "stay",
+}
 SAME_KEYS = {"equal": "plus", "kp_add": "plus", "kp_subtract": "minus", "kp_enter": "return"}
 SHIFT = 0x1
 
@@ -28,7 +37,7 @@ class Keyboard:
 
     def _pressed(self, with_control: bool, event: tk.Event[tk.Misc]) -> None:
         widget, screen, state = event.widget, self.screen, int(event.state)
-        key = SAME_KEYS.get(event.keysym.lower(), event.keysym.lower())
+        key = SAME_KEYS.get(event.keysym.lower(), event.keysym.lower().removeprefix("kp_"))
         if not isinstance(widget, tk.Misc):  # Tk's own copy of the menu bar
             return
         if with_control:
@@ -39,7 +48,7 @@ class Keyboard:
             screen.leave_field()
         elif _is_for(widget, key):
             return
-        elif key in ARROWS:
+        elif key in ARROWS and (state & SHIFT or ARROWS[key] in screen.session.run.now.actions):
             (screen.move_cursor if state & SHIFT else screen.steer)(ARROWS[key])
         elif key == "return":
             screen.click_at_cursor(second_button=bool(state & SHIFT))

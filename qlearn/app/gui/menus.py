@@ -69,6 +69,8 @@ def all_menus(
         ),
         LINE,
         Item("Random maze…", partial(files.new_world, True)),
+        Item("Use a rules file…", files.open_rules),
+        Item("Use the plain rules", partial(session.pick_rules, None)),
     )
     built_in = tuple(
         Item(e.title, partial(session.pick_learner, e.path), "", screen.learner, str(e.path))

@@ -82,16 +82,14 @@ class LearnerCode:
     ) -> Any:
         """A new learner for `world`, which knows `q` or nothing."""
         rows = new_table(world) if q is None else list(map(list, q))
-        ends = [state for state, cell in enumerate(world.cells) if cell.kind == "reward"]
+        ends = filter(world.is_final, range(world.size))
         actions = range(len(world.actions))
         self.tunables(given)  # a bad number is bad input, not a fault in the learner
         with guarded(self.source, patience=LOADING_PATIENCE):
             learner = self.construct(rows, settings, rng, given)
             # The learner may have swapped the table for one of its own.
-            if hasattr(learner.q, "__missing__") and not has_pair_keys(
-                learner.q
-            ):  # rows on first use: show their true values
-                for state in world.states:
+            if hasattr(learner.q, "__missing__") and not has_pair_keys(learner.q):
+                for state in world.states:  # rows made on first use: show their true values
                     write_row(learner.q, state, [learner.q[state][action] for action in actions])
             for state, row in enumerate(q or ()):
                 write_row(learner.q, state, row)

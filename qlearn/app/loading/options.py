@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
+from qlearn.app.loading.rules_code import load_rules
 from qlearn.app.text import quote, read_value
 from qlearn.app.worlds import ANY_START, lumped, reachable
 from qlearn.settings import RULES, InputError, Rule, did_you_mean, nearest, rule_for
@@ -31,7 +32,9 @@ def apply_options(
     """Each option names a setting or, if there is a learner, one of its `tunable` numbers."""
     settings, tunables, own = {}, dict(world.tunables), tunable or {}
     for name, text in options.items():
-        if name in own:
+        if name == "rules":
+            world = replace(world, rules=load_rules(str(text)))
+        elif name in own:
             tunables[name] = read_value(own[name], name, text)
         elif name in RULES or name == "alpha":
             settings[name] = read_value(rule_for(name), name, text)
@@ -57,6 +60,8 @@ def idle_settings(world: World, tunable: Mapping[str, Rule], usual_choice: bool)
         unused = "epsilon" if settings.explore == "boltzmann" else "boltzmann"
         reason = f"it is used only with --explore {unused}"
         idle.update({name: reason for name in RULES if name.startswith(unused)})
+    if not settings.slip:
+        idle["slip_to"] = "slip is 0"
     if CLIFF not in world.cells and not (world.change and CLIFF in world.change.cells):
         idle["cliff_reward"] = "this map has no cliff"
     for name in world.tunables.keys() - tunable.keys():
@@ -76,7 +81,7 @@ def check_episodes_can_end(world: World, robot: int | None = None) -> None:
             return world.starts
         found = [] if ends else [o for a in range(len(world.actions)) for o in outcomes(state, a)]
         ends.extend(landing for _, landing, _, done in found if done)
-        return [landing for _, landing, _, _ in found]
+        return [landing for _, landing, _, done in found if not done]
 
     reachable(world.starts if robot is None else [robot], landings)
     if not ends:

@@ -37,7 +37,7 @@ class PlannerCode:
 def _checked(world: World, result: Any, size: int) -> list[float]:
     if isinstance(result, Mapping) or not hasattr(result, "__len__") or len(result) != size:
         problem = (
-            f"sweep returned {result!r:.40}; it must return a list of {size} values, one a cell."
+            f"sweep returned {result!r:.40}; it must return a list of {size} values, one a state."
         )
         raise (NoResult if result is None else BadResult)(problem)
     values = [0.0] * size

@@ -24,8 +24,9 @@ from qlearn.app.loading.table import (
     read_rows,
     write_row,
 )
-from qlearn.app.worlds import ANY_START, check_landing, lumped
+from qlearn.app.worlds import ANY_START, check_landing, lumped, table_shape
 from qlearn.run import Step
+from qlearn.settings import InputError
 from qlearn.world import Outcome, World
 
 STEP_BUDGET = 5_000_000  # for training by episodes, which may stop ending
@@ -81,7 +82,7 @@ class Run(core.Run):
     @property
     def q(self) -> list[Row]:
         """A copy of the learner's table."""
-        return self.rows(range(len(self.now.cells)))
+        return self.rows(range(self.now.size))
 
     @property
     def blank_row(self) -> Row:
@@ -200,6 +201,8 @@ class Run(core.Run):
 
     def edit(self, world: World) -> None:
         """Carry on in a changed world of the same size, keeping what was learned."""
+        if table_shape(world) != table_shape(self.world):
+            raise InputError("What was learned does not fit other actions, exit_move or rules.")
         old, self.world = self.world, world
         before, after = old.settings.as_dict(), world.settings.as_dict()
         changed = [name for name in after if after[name] != before[name]]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from math import hypot
+
 from qlearn.app.pictures import colours
 from qlearn.app.pictures.shapes import LETTER_WIDTH, Shape, flat, text
 from qlearn.app.pictures.views import Look
 from qlearn.app.text import fit, signed
-from qlearn.world import DIRECTIONS, Direction
+from qlearn.world import Direction
 
 # Arrows that point along the first coordinate, in cell widths from the centre.
 WHOLE_ARROW = ((-0.24, 0.03), (0.03, 0.03), (0.03, 0.14), (0.27, 0.0))
@@ -122,7 +124,13 @@ def _arrows(
     moves: tuple[Direction, ...], x: float, y: float, size: float, colour: str
 ) -> list[Shape]:
     outline = WHOLE_ARROW if len(moves) == 1 else TIED_ARROW
-    return [Shape("polygon", _arrow(outline, move, x, y, size), colour) for move in moves]
+    ring = _scaled((-0.09, -0.09, 0.09, 0.09), x, y, size)  # for staying
+    return [
+        Shape("polygon", _arrow(outline, move, x, y, size / hypot(*move)), colour)
+        if any(move)
+        else Shape("oval", ring, "", colour, max(1, size / 20))
+        for move in moves
+    ]
 
 
 def _arrow(
@@ -139,16 +147,21 @@ def _arrow(
 def _wedges(look: Look, x: float, y: float, size: float, font: float) -> list[Shape]:
     if not look.wedges:
         return []
-    corners = [(x, y), (x + size, y), (x + size, y + size), (x, y + size), (x, y)]
-    centre = (x + size / 2, y + size / 2)
-    shapes = [
-        Shape("polygon", flat([corners[move], corners[move + 1], centre]), colour, colours.RULE)
-        for move, colour in enumerate(look.wedges)
-    ]
-    height = min(font * 1.15, max(size / 7.5, font * 0.66))
-    for (down, across), number in zip(DIRECTIONS.values(), look.wedge_numbers):
-        place = (centre[0] + across * size * 0.28, centre[1] + down * size * 0.35)
-        room = max(4, int(size * 0.4 / (height * LETTER_WIDTH)))
+    is_crowded = any(all(way) or not any(way) for way, _ in look.wedges)  # so nine squares
+    shapes = []
+    for (down, across), colour in look.wedges:
+        edge_x, edge_y = (1 + across) / 2, (1 + down) / 2
+        points = (edge_x - down / 2, edge_y - across / 2, edge_x + down / 2, edge_y + across / 2)
+        kind, outline = "polygon", [*points, 0.5, 0.5]
+        if is_crowded:
+            kind, outline = "rectangle", [(at + n) / 3 for n in (1, 2) for at in (across, down)]
+        shapes.append(Shape(kind, _scaled(tuple(outline), x, y, size), colour, colours.RULE))
+
+    height = min(font * 1.15, max(size / (10 if is_crowded else 7.5), font * 0.66))
+    reach_x, reach_y, width = (1 / 3, 1 / 3, 0.31) if is_crowded else (0.28, 0.35, 0.4)
+    room = max(0 if is_crowded else 4, int(size * width / (height * LETTER_WIDTH)))
+    for ((down, across), _), number in zip(look.wedges, look.wedge_numbers if room > 3 else ()):
+        place = (x + size * (0.5 + across * reach_x), y + size * (0.5 + down * reach_y))
         is_best = number == max(look.wedge_numbers) != min(look.wedge_numbers)
         colour = colours.INK if is_best else colours.ARROW
         shapes.append(text(*place, fit(number, room), height, colour, bold=is_best and room > 4))

@@ -57,7 +57,7 @@ def _nothing(scene: Scene, cells: slice) -> Sequence[float]:
 
 VIEWS = {
     "values": View("Values", "Values and arrows", "Best Q", _learned),
-    "q": View("Four Q", "Four Q values", "Q", _learned),
+    "q": View("Four Q", "Q of each move", "Q", _learned),
     "visits": View(
         "Visits", "Visits", "Visits", lambda scene, cells: scene.visits[cells], colours.STEEL
     ),
@@ -75,7 +75,7 @@ class Look(NamedTuple):
     arrows: tuple[Direction, ...] = ()
     wrong: bool = False
     number: float | None = None
-    wedges: tuple[str, ...] = ()  # a colour for each move
+    wedges: Sequence[tuple[Direction, str]] = ()  # a colour for each move
     wedge_numbers: Sequence[float] = ()
     wind: int = 0
     jump: float | None = None  # what it pays
@@ -139,7 +139,10 @@ class Shading:
         jump = world.jumps[state].reward if state in world.jumps else None
         if self.view == "q":
             row = scene.q[state]
-            wedges, numbers = tuple(self.tint.colour_all(row)), row if with_numbers else ()
+            wedges = tuple(
+                zip(map(DIRECTIONS.__getitem__, world.actions), self.tint.colour_all(row))
+            )
+            numbers = row if with_numbers else ()
             return Look(cell, "", wedges=wedges, wedge_numbers=numbers, wind=wind, jump=jump)
 
         blank = self.view == "plain" or (VIEWS[self.view].needs_answer and not scene.solution)

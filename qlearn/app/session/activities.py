@@ -8,7 +8,13 @@ from typing import Any, NamedTuple, Protocol
 
 from qlearn.app.analysis.answers import Answer
 from qlearn.app.analysis.drive import Drive, drive_greedily
-from qlearn.app.analysis.explain import Explanation, direction_taken, explain
+from qlearn.app.analysis.explain import (
+    Explanation,
+    cell_reached,
+    direction_taken,
+    explain,
+    is_by_other_rules,
+)
 from qlearn.app.analysis.history import History, Lesson
 from qlearn.app.analysis.progress import optimal_cells
 from qlearn.app.loading.run import Run
@@ -158,13 +164,15 @@ class Learning:
                 Spot(moment.world, moment.robot) if moment else Spot(self.run.now, self.run.state)
             )
         world, went = lesson.world, direction_taken(lesson)
+        is_walked = not is_by_other_rules(lesson) and world.cells[lesson.state].kind != "reward"
+        meant = DIRECTIONS[world.actions[lesson.action]]
         move = Move(
             lesson.state,
-            world.move(lesson.state, went)[0],
+            world.move(lesson.state, went)[0] if is_walked else cell_reached(lesson),
             moment.robot,
-            DIRECTIONS[world.actions[lesson.action]],
-            went,
-            world.travel(lesson.state, went)[1] and lesson.state not in world.jumps,
+            meant,
+            went if is_walked else meant,
+            is_walked and world.travel(lesson.state, went)[1] and lesson.state not in world.jumps,
             lesson.reward,
             lesson.ended,
             self.history.trail(TRAIL),

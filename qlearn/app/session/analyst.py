@@ -14,6 +14,7 @@ from qlearn.app.analysis.evidence import Snapshot
 from qlearn.app.analysis.explain import Habits
 from qlearn.app.analysis.habits import habits_of
 from qlearn.app.analysis.progress import Progress
+from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import LearnerCode
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
@@ -106,7 +107,7 @@ class Analyst:
             question.take(question.future.result())
         except CannotStart as problem:
             self.problem = f"There is no exact answer, since {problem}"
-        except InputError as problem:
+        except (InputError, LearnerFault) as problem:
             self.problem = str(problem)
         except WorkerDied:
             if self.answer is None or any(

@@ -1,4 +1,4 @@
-"""A learner's or a planner's file, as it was loaded, and whether it has been saved since."""
+"""A student's file, as it was loaded, and whether it has been saved since."""
 
 from __future__ import annotations
 
@@ -15,20 +15,11 @@ Code = TypeVar("Code")
 LOOK_EVERY = 0.25  # seconds
 
 
-class CodeFile(Generic[Code]):
-    """It holds either the code, or the fault that kept it from loading."""
-
-    def __init__(self, path: Path, load: Callable[[Source], Code]) -> None:
-        self.path, self.source = path, Source(path)
-        self.code: Code | None = None
-        self.fault: LearnerFault | None = None
-        self.findings: Mapping[int, str] = {}  # of the checker, by line
+class Watched:
+    def __init__(self, source: Source) -> None:
+        self.path, self.source = source.path, source
         self._seen: dict[Path, bytes] = {}
         self._next_look = 0.0
-        try:
-            self.code = load(self.source)
-        except LearnerFault as fault:
-            self.fault = fault
 
     def changes(self) -> dict[Path, bytes]:
         """The new text of this file and of those that it imports, where that differs."""
@@ -46,3 +37,17 @@ class CodeFile(Generic[Code]):
         self._next_look = perf_counter() + LOOK_EVERY
         before, self._seen = self._seen, self.changes()
         return bool(before) and before == self._seen
+
+
+class CodeFile(Watched, Generic[Code]):
+    """It holds either the code, or the fault that kept it from loading."""
+
+    def __init__(self, path: Path, load: Callable[[Source], Code]) -> None:
+        super().__init__(Source(path))
+        self.code: Code | None = None
+        self.fault: LearnerFault | None = None
+        self.findings: Mapping[int, str] = {}  # of the checker, by line
+        try:
+            self.code = load(self.source)
+        except LearnerFault as fault:
+            self.fault = fault

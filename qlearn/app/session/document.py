@@ -13,6 +13,7 @@ from qlearn.app.files.saved_run import save_run
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import LearnerCode, find_learner, learner_in, learner_name
 from qlearn.app.loading.options import apply_options
+from qlearn.app.loading.rules_code import RulesCode
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.source import is_built_in
 from qlearn.app.session.code_file import CodeFile
@@ -64,15 +65,15 @@ class Document:
                 learner.fault = fault
         if learner.fault:
             # Until the learner loads, any name that is no setting may be one of its numbers.
-            world = apply_options(opened.world, {n: options[n] for n in options if n in RULES})
-            numbers = {n: parse_number(str(options[n]), n) for n in options if n not in RULES}
+            known = {n: options[n] for n in options if n in (*RULES, "rules")}
+            world = apply_options(opened.world, known)
+            numbers = {n: parse_number(str(options[n]), n) for n in options if n not in known}
             world = replace(world, tunables={**world.tunables, **numbers})
             run = start(LearnerCode(learner.source, NoLearner), world)
         on_disk = (opened.path, opened.legend, opened.world)
         return cls(run, learner, bool(picked), *on_disk, run.world, run.steps)
 
-    def restarted(self, code: LearnerCode, new_seed: bool) -> Document:
-        world = with_new_seed(self.run.world) if new_seed else self.run.world
+    def restarted(self, code: LearnerCode, world: World) -> Document:
         return replace(self, run=Run(world, code), safe_steps=0)
 
     @property
@@ -117,6 +118,8 @@ class Document:
         name = self.path.stem if self.path in built_in_worlds().values() else str(self.path)
         words = [name if self.is_on_disk else "my-map.txt", "--learner", self.learner_flag]
         words += ["--legend", self.legend] * bool(self.legend)
+        if isinstance(world.rules, RulesCode):
+            words += ["--rules", str(world.rules.source.path)]
         saved = (self.on_disk if self.is_on_disk else world).settings.as_dict()
         for name, value in world.settings.as_dict().items():
             if value != saved[name] or name == "seed":

@@ -123,7 +123,7 @@ class Planning:
 
     def scene(self) -> Scene:
         size, zeros, shown = (
-            len(self.world.cells),
+            self.world.size,
             (0.0,) * len(self.world.actions),
             self.frame.shown,
         )

@@ -18,19 +18,20 @@ from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import LearnerCode, built_in_name, find_learner, learner_in
 from qlearn.app.loading.options import apply_options
 from qlearn.app.loading.planner_code import PlannerCode, planner_in
+from qlearn.app.loading.rules_code import NamedRules, RulesCode, load_rules
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.workers import Pool, WorkerDied
 from qlearn.app.pictures.views import Scene
 from qlearn.app.session.activities import Activity, Learning, TestDrive
 from qlearn.app.session.analyst import Analyst
-from qlearn.app.session.code_file import LOOK_EVERY, CodeFile
-from qlearn.app.session.document import Document, NoLearner, drawing
+from qlearn.app.session.code_file import LOOK_EVERY, CodeFile, Watched
+from qlearn.app.session.document import Document, NoLearner, drawing, with_new_seed
 from qlearn.app.session.drafts import Draft
 from qlearn.app.session.notice import Notice
 from qlearn.app.session.planning import Planning
 from qlearn.app.session.player import SKIP, Player
 from qlearn.app.session.undo import UndoList
-from qlearn.app.worlds import blank, cleared, painted
+from qlearn.app.worlds import blank, cleared, painted, table_shape
 from qlearn.settings import InputError
 from qlearn.world import Cell, World
 
@@ -126,12 +127,12 @@ class Session:
         self.player.pause()
         if isinstance(self.activity, Planning):
             self._watch(self.activity.method)
-        elif self._restart(self.run.code, new_seed=True):
+        elif self._restart(self.run.code, with_new_seed(self.run.world)):
             self.notice.say("Learning starts again. Undo brings the last run back.")
 
-    def _restart(self, code: LearnerCode, new_seed: bool) -> bool:
+    def _restart(self, code: LearnerCode, world: World) -> bool:
         """Was there a run to put by?"""
-        old, new = self.document, self.document.restarted(code, new_seed)
+        old, new = self.document, self.document.restarted(code, world)
         if old.run.steps:
             self.undo_list.keep(old)
         self._turn_to(new)
@@ -142,6 +143,8 @@ class Session:
         self.activity = self.learning = Learning(document.run, self.analyst)
         self._fault = self.drive = self.planner = None
         self._was_running = False
+        rules = document.run.world.rules
+        self._rules = Watched(rules.source) if isinstance(rules, RulesCode) else None
 
     # The strip
 
@@ -180,6 +183,8 @@ class Session:
         self._end_drive()
         self._keep_draft(at_once=True)
         self._fault, self._was_running, self._running_to = None, False, None
+        if self._rules and self._rules.changes():
+            self.pick_rules(self._rules.path)
         if self.fault or self.code_file.changes():
             self._reload()
         return self.fault is None
@@ -226,17 +231,46 @@ class Session:
             self.notice.say(f"This is {document.title} again, at step {self.run.steps:,}.")
 
     def set_option(self, name: str, text: str) -> None:
-        with self._editing():
-            if name == "seed" and not text.strip():
+        if name == "seed" and not text.strip():
+            with self._editing():
                 self.run.edit(replace(self.run.world, seed_given=False))
-                return
-            self.run.edit(apply_options(self.run.world, {name: text}, self.run.code.tunable))
+            return
+        world = apply_options(self.run.world, {name: text}, self.run.code.tunable)
+        if table_shape(world) != table_shape(self.run.world):
+            self._start_over_in(world, f"With a change of {name}")
+            return
+        with self._editing():
+            self.run.edit(world)
         if name in ("seed", "initial_q") and self.run.steps:
             self.notice.say(
                 f"{name} now applies to what is still to come; Reset starts over with it."
             )
         elif name == "seed" and self.activity is self.learning:
-            self._restart(self.run.code, new_seed=False)
+            self._restart(self.run.code, self.run.world)
+
+    def _start_over_in(self, world: World, cause: str) -> None:
+        """What was learned does not fit that world. A planner goes on being watched."""
+        activity, planner = self.activity, self.planner
+        self._end_drive()
+        undo = " Undo brings the last run back." * self._restart(self.run.code, world)
+        if isinstance(activity, Planning):
+            self.planner = planner
+            self._watch(activity.method)
+        self.notice.say(f"{cause}, learning starts again.{undo}")
+
+    def pick_rules(self, path: Path | None) -> None:
+        """A saved run that waits for its rules carries on."""
+        resume, rules = self._was_running or self.player.running, load_rules(path) if path else None
+        world = replace(self.run.world, rules=rules)
+        if rules and isinstance(self.run.world.rules, NamedRules):
+            with self._editing():
+                self.run.edit(world)
+            self._turn_to(self.document)
+            self.notice.say(f"Now following {rules.name}. Save that file, and it reloads here.")
+        else:
+            self._start_over_in(world, f"Under {rules.name if rules else 'the plain rules'}")
+        if resume:
+            self.player.start()
 
     def _keep_draft(self, at_once: bool = False) -> None:
         self.draft.keep(self.run.world if self.document.has_unsaved_drawing else None, at_once)
@@ -283,12 +317,12 @@ class Session:
                 is_awaited = made_it and (run.code.path != path and old.safe_steps > 0)
                 if run.steps and (keep_q or is_awaited or run.code.kind is NoLearner):
                     self.learning.history.to_newest()
-                    notes = carry_on(run, code, run.readable_rows(range(len(run.now.cells))))
+                    notes = carry_on(run, code, run.readable_rows(range(run.now.size)))
                     run.curve.mark(run.steps, run.episodes, "learner")
                     self._turn_to(old)
                     self.notice.say(" ".join(notes))
                 else:
-                    self._restart(code, new_seed=False)
+                    self._restart(code, run.world)
         except LearnerFault as fault:
             learner.fault = fault
         self.document.learner = learner
@@ -361,6 +395,9 @@ class Session:
             is_our_planner = isinstance(self.activity, Planning) and not self.planner
             if not is_our_planner and self.code_file.was_saved():
                 self._reload()
+                return True
+            if self._rules and self._rules.was_saved():
+                self.pick_rules(self._rules.path)
                 return True
             if has_news := self.analyst.work(self.run, self._may_read, self.player.is_active):
                 self._note_share()
