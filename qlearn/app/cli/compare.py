@@ -17,7 +17,6 @@ from qlearn.app.analysis.statistics import Tally
 from qlearn.app.analysis.trial import MEASURES, Schedule
 from qlearn.app.cli import flags
 from qlearn.app.cli.result import BAD_INPUT, LEARNER_FAULT, ProgressLine, Result, Stop, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.tables import save_csv
 from qlearn.app.loading.options import idle_settings
 from qlearn.app.loading.workers import MOST_WORKERS, all_cores
@@ -45,7 +44,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     variations = [parse_variation(text) for text in arguments.vary]
     learners = dict(variations).get("learner") or [arguments.learner or opened.own_learner()]
     if 0 in (arguments.steps, arguments.episodes):

@@ -10,8 +10,9 @@ from typing import NoReturn
 from qlearn.app.cli.result import tell
 from qlearn.app.files.disk import is_a_stream
 from qlearn.app.files.map_writer import stated_settings
-from qlearn.app.files.opening import Opened, built_in_worlds
+from qlearn.app.files.opening import Opened, built_in_worlds, open_world
 from qlearn.app.files.outputs import CSV, RUN, SVG, check_destination, would_destroy
+from qlearn.app.loading.rules_code import NamedRules
 from qlearn.app.loading.run import STEP_BUDGET
 from qlearn.app.text import as_text, is_number, quote, whole_number
 from qlearn.settings import RULES, InputError, Settings, did_you_mean
@@ -95,6 +96,13 @@ def add_world(parser: Parser, optional: bool = False) -> None:
     )
     parser.add_argument("--legend", default="", help='what symbols mean, as in "1=# 2=S 3=+10"')
     parser.add_argument("--rules", metavar="F", help="a file with outcomes(world, state, action)")
+
+
+def open_named(arguments: argparse.Namespace) -> Opened:
+    opened = open_world(arguments.world, arguments.legend)
+    if isinstance(opened.world.rules, NamedRules) and not arguments.rules:
+        raise opened.world.rules.refusal()
+    return opened
 
 
 def add_learner(parser: Parser) -> None:

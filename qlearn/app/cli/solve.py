@@ -11,7 +11,6 @@ from qlearn.app.analysis.evaluate import Chain, outlook, policy_values
 from qlearn.app.analysis.exact import Solution, describe, solve_model
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import LEARNER_FAULT, Result, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.tables import cell_table, save_csv
 from qlearn.app.loading.options import LEARNING_SETTINGS, apply_options, idle_settings
 from qlearn.app.loading.planner_code import find_planner, planner_in
@@ -51,7 +50,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     if arguments.planner and arguments.policy != "optimal":
         raise InputError("Give either --planner or --policy, not both.")
     steps = opened.saved.counters["steps"] if opened.saved else 0
@@ -77,6 +76,7 @@ def perform(arguments: Namespace) -> Result:
     ]
     result.data.update(
         grid=grids.symbols(world),
+        actions=world.actions,
         values=grids.json_table(world, solution.values),
         q=grids.json_table(world, solution.q),
         policy=grids.json_table(world, solution.policy),

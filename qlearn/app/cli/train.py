@@ -18,7 +18,6 @@ from qlearn.app.analysis.history import History, Lesson
 from qlearn.app.analysis.progress import GLOSSES, Progress
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, ProgressLine, Result, Stop, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.saved_run import save_run
 from qlearn.app.files.tables import cell_table, episode_table, save_csv
 from qlearn.app.loading.faults import LearnerFault
@@ -59,7 +58,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     code = load_learner(arguments.learner or opened.own_learner())
     run = opened.start(code, apply_options(opened.world, arguments.options, code.tunable))
     moves = _read_moves(run.now, arguments.moves)

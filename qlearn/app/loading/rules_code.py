@@ -27,7 +27,10 @@ class NamedRules:
     name: str
 
     def __call__(self, world: World, state: int, action: int) -> list[Outcome]:
-        raise InputError(
+        raise self.refusal()
+
+    def refusal(self) -> InputError:
+        return InputError(
             f"This world has rules of its own, and opening a file never runs code: give --rules"
             f" {self.name}, or in the window choose World > Use a rules file."
         )
