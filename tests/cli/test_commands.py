@@ -19,7 +19,7 @@ def test_trains_json(qgrid):
 
 
 def test_trains_summary_has_a_map_of_arrows(qgrid):
-    assert "  >  >  +10\n  .  .  -10\n" in qgrid("train", "tiny", "--moves", "EEEE").out
+    assert "  S:>  >  +10\n    .  .  -10\n" in qgrid("train", "tiny", "--moves", "EEEE").out
 
 
 def test_a_flag_beats_the_file_which_beats_the_default(qgrid):

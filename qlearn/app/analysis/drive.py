@@ -11,6 +11,7 @@ from qlearn.app.analysis.evaluate import Chain, mean_at_start
 from qlearn.app.analysis.statistics import Tally
 from qlearn.app.loading.table import Table, greedy_move
 from qlearn.app.text import count, percent, short, steps_text
+from qlearn.app.worlds import landing_cell
 from qlearn.run import Run
 from qlearn.solver import Policy, random_policy
 from qlearn.world import World
@@ -107,7 +108,8 @@ def take_drive(world: World, q: Table, episodes: int, at_random: bool = False) -
     for episode in range(episodes):
         discounted, weight, is_lost = 0.0, 1.0, False
         while not run.finished:
-            *_, reward, landing, done = run.step()
+            state, action, reward, landing, done = run.step()
+            landing = landing_cell(world, state, action, landing, reward)
             discounted, weight = discounted + weight * reward, weight * gamma
             if episode == 0 and not is_lost and len(drive.first_path) < LONGEST_PATH_KEPT:
                 drive.first_path.append(landing)

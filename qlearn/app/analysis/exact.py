@@ -27,7 +27,8 @@ from qlearn.app.analysis.improve import (
 )
 from qlearn.app.analysis.model import Model
 from qlearn.app.worlds import action_letters, reachable, route
-from qlearn.solver import Policy
+from qlearn.settings import Rule
+from qlearn.solver import Policy, random_policy
 from qlearn.world import Outcome, World
 
 FOLLOWED = 24  # sweeps along the chosen moves alone, after each sweep over all of them
@@ -53,9 +54,17 @@ class Solution:
         return route(self.world, origin, lambda cell: self.choice[cell][0])
 
 
-def solve(world: World) -> Solution:
-    """Solve `world`, or raise Unbounded."""
-    return solve_model(Model(world))
+def solve(world: World, policy: str = "optimal") -> Solution:
+    """The values of the optimal policy or of the random one; or raise Unbounded."""
+    is_random = Rule("", choices=("optimal", "random")).check("policy", policy) == "random"
+    return solve_for(Model(world), random_policy(world) if is_random else None)
+
+
+def solve_for(model: Model, policy: Policy | None) -> Solution:
+    """The values of a given policy or, with None, of the best."""
+    if policy is None:
+        return solve_model(model)
+    return describe(model, policy_values(model, policy), is_optimal=False)
 
 
 def solve_model(model: Model) -> Solution:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from qlearn.app.files.policy import START_MARK
 from qlearn.app.text import columns, short
 from qlearn.app.worlds import symbol
 from qlearn.world import START, World
@@ -12,7 +13,7 @@ from qlearn.world import START, World
 T = TypeVar("T")
 ARROWS = {"N": "^", "E": ">", "S": "v", "W": "<"}
 WIDEST_SHOWN = 40  # columns; a larger grid is unreadable as text
-VALUES_KEY = "[ ] holds the reward of a cell that ends the episode"
+VALUES_KEY = "[ ] marks a reward cell"
 
 
 def in_rows(world: World, things: Sequence[T]) -> list[Sequence[T]]:
@@ -29,27 +30,33 @@ def json_table(world: World, things: Sequence[T]) -> list[Sequence[T | None]]:
 
 
 def text_table(
-    world: World, show: Callable[[int], str], marks_start: bool = False, ending: str = "{}"
+    world: World, show: Callable[[int], str], marks_start: bool = False, of_values: bool = False
 ) -> list[str]:
     if world.columns > WIDEST_SHOWN or world.rows > 2 * WIDEST_SHOWN:
         return ["  (Too large to print: use --svg, --csv or --json.)"]
-    cells = [
-        "S:" * (marks_start and cell == START) + show(state)
-        if world.can_stand(state)
-        else (ending if cell.kind == "reward" else "{}").format(symbol(cell))
-        for state, cell in enumerate(world.cells)
-    ]
+
+    def entry(state: int) -> str:
+        cell = world.cells[state]
+        text = show(state) if world.can_stand(state) else symbol(cell)
+        if cell.kind == "reward":  # without brackets, its -1 could not be told from a value of -1
+            return f"[{text}]" if of_values else symbol(cell)
+        return START_MARK * (marks_start and cell == START) + text
+
+    cells = list(map(entry, range(len(world.cells))))
     return ["  " + line for line in columns(list(map(list, in_rows(world, cells))), right=True)]
 
 
 def value_table(world: World, values: Sequence[float], marks_start: bool = False) -> list[str]:
-    """Without its brackets, a reward of -1 could not be told from a value of -1."""
-    return text_table(world, lambda state: short(values[state]), marks_start, "[{}]")
+    return text_table(world, lambda state: short(values[state]), marks_start, of_values=True)
 
 
 def arrows(world: World, moves: Sequence[int]) -> str:
     names = world.actions
-    return "." if len(moves) == len(names) else "".join(ARROWS[names[m]] for m in moves) or "?"
+    if len(moves) == len(names):
+        return "."
+    if ARROWS.keys() >= set(names):
+        return "".join(ARROWS[names[move]] for move in moves) or "?"
+    return "/".join(names[move] for move in moves) or "?"
 
 
 def heading(world: World, name: str) -> str:

@@ -8,11 +8,10 @@ from typing import Any
 
 from qlearn.app.analysis import iteration
 from qlearn.app.analysis.answers import model_of
-from qlearn.app.analysis.evaluate import Chain, outlook, policy_values
-from qlearn.app.analysis.exact import Solution, describe, solve_model
+from qlearn.app.analysis.evaluate import Chain, outlook
+from qlearn.app.analysis.exact import Solution, describe, solve_for
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, LEARNER_FAULT, Result, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.policy import read_policy
 from qlearn.app.files.tables import cell_table, save_csv
 from qlearn.app.loading.options import LEARNING_SETTINGS, apply_options, idle_settings
@@ -22,7 +21,7 @@ from qlearn.app.pictures.grid import grid_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import Scene
 from qlearn.app.text import count, percent, read_value, short
-from qlearn.app.worlds import symbol
+from qlearn.app.worlds import arrives, symbol
 from qlearn.settings import InputError, Rule, did_you_mean
 from qlearn.solver import Policy, Values, largest_change, random_policy
 from qlearn.world import World
@@ -54,7 +53,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     if arguments.planner and arguments.policy != "optimal":
         raise InputError("Give either --planner or --policy, not both.")
     if arguments.tolerance is not None:
@@ -73,7 +72,7 @@ def perform(arguments: Namespace) -> Result:
     is_final = arguments.sweeps is None and arguments.tolerance is None and not arguments.planner
     is_optimal = is_final and policy is None
     if is_final and arguments.policy != "iteration":
-        solution = _exact(world, policy)
+        solution = solve_for(model_of(world), policy)
         how = f"{_name_of(arguments.policy)}, exact values" if policy else "the exact answer"
     else:
         model, (values, how) = model_of(world), _iterate(world, policy, arguments, result)
@@ -85,6 +84,7 @@ def perform(arguments: Namespace) -> Result:
     ]
     result.data.update(
         grid=grids.symbols(world),
+        actions=world.actions,
         values=grids.json_table(world, solution.values),
         q=grids.json_table(world, solution.q),
         policy=grids.json_table(world, solution.policy),
@@ -114,7 +114,7 @@ def _iterate(
     sweeps, tolerance, exact = arguments.sweeps, arguments.tolerance, None
     most = sweeps
     if sweeps is None:  # unbounded values are found out here, rather than by sweeping for ever
-        exact = _exact(world, policy).values
+        exact = solve_for(model_of(world), policy).values
         most = max(PATIENCE // len(world.states), 2 * len(world.states))
     enough = 0.0 if tolerance is None and sweeps is not None else tolerance
     stage = iteration.advance(world, method, iteration.Stage.first(world), most, tolerance=enough)
@@ -140,13 +140,6 @@ def _iterate(
     return stage.values, f"{method.name}, {how}"
 
 
-def _exact(world: World, policy: Policy | None) -> Solution:
-    model = model_of(world)
-    if policy is None:
-        return solve_model(model)
-    return describe(model, policy_values(model, policy), is_optimal=False)
-
-
 def _policy(world: World, name: str) -> Policy | None:
     """The policy to be valued, unless it is the best one that is wanted."""
     if name in METHODS:
@@ -155,7 +148,8 @@ def _policy(world: World, name: str) -> Policy | None:
         ending = did_you_mean(name, METHODS, f": give {', '.join(METHODS)} or a file of arrows.")
         raise InputError(f"There is no policy or file called {name}{ending}")
     policy = read_policy(Path(name), world)
-    if open_cells := sum(len(policy[s]) == len(world.actions) for s in world.states):
+    free = [state for state in world.states if world.cells[state].kind != "reward"]
+    if open_cells := sum(len(policy[state]) == len(world.actions) for state in free):
         tell(f"Note: the robot moves at random in {count(open_cells, 'cell')} with no arrow.")
     return policy
 
@@ -179,10 +173,11 @@ def _tables(world: World, solution: Solution) -> list[str]:
 def _add_outlook(world: World, solution: Solution, result: Result) -> None:
     ahead, route = outlook(Chain(model_of(world), solution.choice, world.starts)), solution.route()
     places = [world.place(state) for state in route[:LONGEST_ROUTE_SHOWN]]
-    ending = " ..." if len(route) > len(places) or world.can_stand(route[-1]) else ""
+    ending = " ..." if len(route) > len(places) or not arrives(world, route) else ""
     if world.settings.slip and ending and route[-1] == route[-2]:
         ending = ", where it pushes against the edge until a slip carries it on"
     unslipped = ", if it never slips" if world.settings.slip else ""
+    unslipped = ", by each move's likeliest outcome" if world.rules else unslipped
     lines = ["", f"Route from {places[0]}{unslipped}: {' '.join(places[1:])}{ending}"]
     if len(world.starts) > 1:
         lines.append(f"On average over the {len(world.starts):,} cells where an episode can start:")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from argparse import Namespace
 from contextlib import closing, suppress
 from math import fsum
@@ -18,7 +19,6 @@ from qlearn.app.analysis.prediction import ERROR_GLOSS, Prediction
 from qlearn.app.analysis.progress import GLOSSES, Progress
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, ProgressLine, Result, Stop, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.saved_run import save_run
 from qlearn.app.files.tables import cell_table, episode_table, save_csv
 from qlearn.app.loading.faults import LearnerFault
@@ -33,6 +33,7 @@ from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import VIEWS, Scene
 from qlearn.app.session.activities import train_and_score
 from qlearn.app.text import count, quote, short
+from qlearn.app.worlds import USUAL_ACTIONS
 from qlearn.settings import InputError
 from qlearn.world import World
 
@@ -58,7 +59,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     code = load_learner(arguments.learner or opened.own_learner())
     run = opened.start(code, apply_options(opened.world, arguments.options, code.tunable))
     moves = _read_moves(run.now, arguments.moves)
@@ -105,12 +106,13 @@ def _salvage(run: Run, path: str, result: Result) -> None:
 
 
 def _read_moves(world: World, text: str) -> list[int]:
-    letters, (*names, last) = [it for it in text.upper() if it not in " ,"], world.actions
-    if wrong := [letter for letter in letters if letter not in world.actions]:
-        raise InputError(
-            f"--moves takes the letters {', '.join(names)} and {last}, not {quote(wrong[0])}."
-        )
-    return list(map(world.actions.index, letters))
+    names = [name.upper() for name in world.actions]
+    moves = re.findall(r"[^\s,]" if world.actions == USUAL_ACTIONS else r"[^\s,]+", text.upper())
+    if wrong := [move for move in moves if move not in names]:
+        what = "the letters" if world.actions == USUAL_ACTIONS else "names parted by spaces:"
+        listed = " and ".join(", ".join(world.actions).rsplit(", ", 1))
+        raise InputError(f"--moves takes {what} {listed}, not {quote(wrong[0])}.")
+    return list(map(names.index, moves))
 
 
 def _train(

@@ -27,6 +27,7 @@ SPELLINGS = {
 }
 NAMES = {word: name for name, words in SPELLINGS.items() for word in [name, *words.split()]}
 SEPARATORS = re.compile(r"""[\s,;|"'`\[\]]+""")
+TIE = re.compile("[NESW]+|[<>^V←↑→↓]+")  # moves that are run together
 START_MARK = "S:"
 
 
@@ -49,24 +50,28 @@ def read_policy(path: Path, world: World) -> Policy:
 
 
 def _names(symbol: str) -> list[str]:
-    """The moves that a symbol spells: one, or several that tie. None, if it is something else."""
+    """The moves that a symbol spells: one, or several that tie; or none, if it is no move."""
     word = symbol.upper().removeprefix(START_MARK).replace("-", "")
-    parts = [word] if word in NAMES else word.split("/") if "/" in word else list(word)
+    parts = list(word) if word not in NAMES and TIE.fullmatch(word) else word.split("/")
     return [NAMES[part] for part in parts] if all(part in NAMES for part in parts) else []
+
+
+def _is_known(symbol: str) -> bool:
+    return bool(_names(symbol)) or is_cell(symbol.upper().removeprefix(START_MARK))
 
 
 def _symbols(line: str, world: World) -> list[str]:
     symbols = [symbol for symbol in SEPARATORS.split(line) if symbol]
     is_packed = len(symbols) == 1 and len(symbols[0]) == world.columns
-    return list(symbols[0]) if is_packed else symbols
+    return list(symbols[0]) if is_packed and all(map(_is_known, symbols[0])) else symbols
 
 
 def _grid(text: str, world: World) -> list[Row]:
     """The one run of lines that is mostly moves and cells. Titles and notes may surround it."""
 
     def is_row(row: Row) -> bool:
-        known = sum(bool(_names(it)) or is_cell(it) or it == "S:." for it in row.symbols)
-        return 2 * known > len(row.symbols) or (known > 0 and len(row.symbols) == world.columns)
+        known = sum(map(_is_known, row.symbols))
+        return 2 * known > len(row.symbols)
 
     lines = [Row(n, _symbols(line, world)) for n, line in enumerate(text.splitlines(), 1)]
     filled = [row for row in lines if "".join(row.symbols).strip("-+=:")]  # nor a table's rules
@@ -102,7 +107,7 @@ def _place(symbols: list[str], row: int, world: World) -> dict[int, str]:
 
 def _moves(symbol: str, state: int, world: World) -> tuple[int, ...]:
     names = _names(symbol)
-    if len(names) == 1 and names[0] not in world.actions and symbol.upper() == names[0]:
+    if names == [symbol.upper()] and names[0] not in world.actions:
         names = list(names[0])  # with no diagonals, NE is a tie, as in solve's JSON
     if not names or not set(names) <= set(world.actions):
         raise InputError(
