@@ -65,7 +65,7 @@ def test_a_predictors_test_drive_is_random(qgrid, td):
 )
 def test_a_test_drives_discounted_return(grid, gamma, discounted):
     drive = take_drive(world_of(grid, gamma=gamma, step_reward=-1), [(0, 1, 0, 0)] * 3, 3)
-    assert drive.discounted_return == approx(discounted, rel=1e-3)
+    assert drive.discounted_return == (discounted and approx(discounted, rel=1e-3))
 
 
 @pytest.mark.parametrize(
@@ -124,6 +124,7 @@ def test_ne_is_a_diagonal_only_where_there_is_one():
         ("S > +10\n^ ^ -10", "line 1: S could be the start or south"),
         ("> > +10\n^ q -10", "line 2: 'q' is not a move for (1,1)"),
         ("> > +10\n^ ↗ -10", "is not a move"),
+        ("e,,e\nn,n,n", "a blank is not a move for (0,1)"),
         ("1 1 0\n0 0 0", "no moves here"),
         ("> > +10", "has 1 row of moves, and the world has 2"),
         ("> > > >\n^ ^ ^", "this row has 4 cells"),

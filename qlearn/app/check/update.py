@@ -171,6 +171,8 @@ def _name_mixture(made: Sequence[Update], targets: Sequence[Target], kind: str) 
     simple = [target for target in targets if target.ahead and not target.number]
     for some, target in product((made, [it for it in made if it.episode is longest]), simple):
         if blend := least_squares(some, target):
+            if kind == "td" and abs(blend.ahead) < 1e-4:  # V(s) was mistaken for V(s')
+                return ["max-at-old-state"]
             names = [INSTEAD.get(target.name, target.name)] * (target.name != kind)
             if not (isclose(blend.old + blend.reward, 1, abs_tol=1e-4) and blend.ahead > 0):
                 names.append(name_blend(blend))

@@ -61,6 +61,9 @@ def _is_known(symbol: str) -> bool:
 
 
 def _symbols(line: str, world: World) -> list[str]:
+    fields = [SEPARATORS.sub("", field) for field in re.split("[,;\t]", line)]
+    if len(fields) == world.columns > 1:  # a spreadsheet's row, where a blank keeps its place
+        return fields
     symbols = [symbol for symbol in SEPARATORS.split(line) if symbol]
     is_packed = len(symbols) == 1 and len(symbols[0]) == world.columns
     return list(symbols[0]) if is_packed and all(map(_is_known, symbols[0])) else symbols
@@ -111,7 +114,7 @@ def _moves(symbol: str, state: int, world: World) -> tuple[int, ...]:
         names = list(names[0])  # with no diagonals, NE is a tie, as in solve's JSON
     if not names or not set(names) <= set(world.actions):
         raise InputError(
-            f"{quote(symbol)} is not a move for {world.place(state)}: write an arrow, one of"
+            f"{quote(symbol) if symbol else 'a blank'} is not a move for {world.place(state)}: write an arrow, one of"
             f" {' '.join(world.actions)}, or . for any."
         )
     return tuple(sorted({world.actions.index(name) for name in names}))

@@ -240,7 +240,7 @@ class Screen(ttk.Frame):
         spot = self.session.activity.spot()
         self.board.show_spot(spot)
         around = "the robot" if spot.has_robot else spot.world.place(spot.centre)
-        shown = "V, the same for each move" if scene.predicts else "Q of each move"
+        shown = "V of each cell" if scene.predicts else "Q of each move"
         self.inset_title.configure(text=f"{shown}, around {around}")
         self.inset.show(spot, scene.q)
 
