@@ -11,9 +11,11 @@ from qlearn import solver
 from qlearn.app.files.map_reader import parse_map
 from qlearn.app.files.opening import open_world
 from qlearn.app.loading.learner_code import built_in_learners
+from qlearn.app.pictures.cell import cell_shapes
 from qlearn.app.pictures.grid import grid_picture
-from qlearn.app.pictures.views import VIEWS, Scene
+from qlearn.app.pictures.views import VIEWS, Look, Scene
 from qlearn.app.session.session import Session
+from qlearn.world import Cell
 from tests.helpers import write
 
 RULES = "def outcomes(world, state, action):\n    return {}\n"
@@ -179,3 +181,9 @@ def test_in_the_window_rules_reload_and_a_change_of_actions_can_be_undone():
         assert session.run.q[0] == (0, 9, 0, 0)
     finally:
         session.close()
+
+
+def test_a_diagonal_arrow_has_a_head():
+    look = Look(Cell("floor"), "#ffffff", arrows=((-1, 1),))
+    points = cell_shapes(look, 0, 0, 100, 10)[-1].points
+    assert len({round(x + y) for x, y in zip(points[::2], points[1::2])}) == 5  # off its own line

@@ -194,6 +194,7 @@ def _summary(run: Run, q: Table, progress: Progress, name: str) -> list[str]:
 def _data(run: Run, q: Table, progress: Progress) -> dict[str, Any]:
     return {
         "grid": grids.symbols(run.now),
+        "actions": run.now.actions,
         "learner": run.code.name,
         "settings": {**run.world.settings.as_dict(), **run.code.tunables(run.world.tunables)},
         "steps": run.steps,

@@ -12,9 +12,9 @@ from qlearn.app.loading.source import PACKAGE
 
 GROUPS = {
     "To begin with": ("nine_rooms", "tiny", "rooms", "empty"),
-    "Choices": ("near_far", "bridge", "cliff", "windy"),
+    "Choices": ("near_far", "bridge", "cliff", "windy", "windy_king"),
     "Slippery": ("russell_norvig", "frozen_lake", "frozen_lake_8x8"),
-    "Planning": ("corners", "jumps", "dyna_maze", "blocking_maze", "shortcut_maze"),
+    "Planning": ("random_walk", "corners", "jumps", "dyna_maze", "blocking_maze", "shortcut_maze"),
 }
 
 

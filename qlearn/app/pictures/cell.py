@@ -139,7 +139,7 @@ def _arrow(
     down, across = move
     both_sides = [*outline, *((along, -side) for along, side in outline[-2::-1])]
     return flat(
-        (x + size * (along * across + side * down), y + size * (along * down + side * across))
+        (x + size * (along * across + side * down), y + size * (along * down - side * across))
         for along, side in both_sides
     )
 
