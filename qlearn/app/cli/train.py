@@ -201,6 +201,7 @@ def _data(run: Run, q: Table, progress: Progress | Prediction) -> dict[str, Any]
     control = progress if isinstance(progress, Progress) else None
     return {
         "grid": grids.symbols(run.now),
+        "actions": run.now.actions,
         "learner": run.code.name,
         "settings": {**run.world.settings.as_dict(), **run.code.tunables(run.world.tunables)},
         "steps": run.steps,
