@@ -301,6 +301,7 @@ class Screen(ttk.Frame):
         if state is None or state >= len(scene.world.cells) or not scene.world.can_stand(state):
             self.status.hide_cell()
         else:
+            name = "V" if scene.predicts else "Q"
             self.status.show_cell(
-                scene.world, state, scene.q[state], scene.visits[state], scene.solution
+                scene.world, state, scene.q[state], scene.visits[state], scene.solution, name
             )

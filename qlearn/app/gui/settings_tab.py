@@ -157,7 +157,7 @@ class SettingsTab(Scrolled):
             text, note = as_text(value), "unused" * (name in idle)
             if name == "seed" and not world.seed_given:
                 text, note = "", str(value)
-            elif name in self.sliders:
+            elif name in self.sliders and name not in idle:
                 now = getattr(decayed, name)
                 note = "By now, with decay: " * (now != value) + in_words(name, now)
             self.notes[name].configure(text=note)

@@ -48,14 +48,20 @@ class Status(tk.Frame):
         self.cell.pack_forget()
 
     def show_cell(
-        self, world: World, state: int, q: Sequence[float], visits: int, solution: Solution | None
+        self,
+        world: World,
+        state: int,
+        q: Sequence[float],
+        visits: int,
+        solution: Solution | None,
+        name: str,
     ) -> None:
         true = [fit(value, 7) for value in solution.q[state]] if solution else ["…"] * len(q)
         too_far = solution and state in solution.too_far
         rows = [
             [f"{world.place(state)}, {count(visits, 'visit')}", *action_words(world)],
-            ["Q", *(fit(value, 7) for value in q)],
-            ["too far for this gamma" if too_far else "true Q", *true],
+            [name, *(fit(value, 7) for value in q)],
+            ["too far for this gamma" if too_far else f"true {name}", *true],
         ]
         for number, (labels, texts) in enumerate(zip(self.table, rows)):
             for label, text in zip(labels, texts):
