@@ -24,7 +24,7 @@ def rows_of(path):
 def test_text_arrows_point_at_the_reward(qgrid):
     said = squeezed(qgrid("solve", map_of("# . # # / . +10 . S / # . # #")))
     assert "# v # # / > +10 < < / # ^ # #" in said
-    assert "# 10 # # / 10 +10 10 9 / # 10 # #" in said
+    assert "# 10 # # / 10 [+10] 10 9 / # 10 # #" in said
     assert "(3x4)" in said and "Route from (1,3): (1,2) (1,1)" in said
 
 

@@ -50,7 +50,7 @@ def test_a_table_sent_to_standard_output_is_appended(tmp_path):
     with log.open("a") as out:
         command = [sys.executable, PROJECT / "qgrid.py", "solve", "tiny", "--csv", "/dev/stdout"]
         subprocess.run(command, stdout=out, check=True)
-    assert log.read_text().startswith("earlier\nrow,column") and "Values:" in log.read_text()
+    assert log.read_text().startswith("earlier\nrow,column") and "Values (" in log.read_text()
 
 
 @pytest.mark.parametrize("fault", ["1 / 0", "self.q[0][0] = self.q[state][action] = 1e999"])

@@ -73,7 +73,7 @@ def test_large_ticks_keep_their_size():
 def curve(moves, which):
     run = qlearn.Run(world_of("S . +10", step_reward=-1))
     steer(run, moves)
-    run.curve.add_share(run.steps, 0.5)
+    run.curve.add_score(run.steps, 0.5)
     return learning_curve(run, which, answer_to(run.now).optimum)
 
 

@@ -113,8 +113,9 @@ def _moves(symbol: str, state: int, world: World) -> tuple[int, ...]:
     if names == [symbol.upper()] and names[0] not in world.actions:
         names = list(names[0])  # with no diagonals, NE is a tie, as in solve's JSON
     if not names or not set(names) <= set(world.actions):
+        shown = quote(symbol) if symbol else "a blank"
         raise InputError(
-            f"{quote(symbol) if symbol else 'a blank'} is not a move for {world.place(state)}: write an arrow, one of"
+            f"{shown} is not a move for {world.place(state)}: write an arrow, one of"
             f" {' '.join(world.actions)}, or . for any."
         )
     return tuple(sorted({world.actions.index(name) for name in names}))
