@@ -110,7 +110,9 @@ def looks_ahead(lesson: Lesson, target: str, habits: Habits) -> list[LookAhead]:
     if target == "taken":
         return [LookAhead(value, [move], [short(value)]) for move, value in enumerate(row)]
     if target == "max":
-        return [LookAhead(max(row), best_moves(row), [f"max({', '.join(map(short, row))})"])]
+        fours = (", ".join(map(short, row[at : at + 4])) for at in range(0, len(row), 4))
+        working = "max({})".format(",\n".join(fours)).splitlines()
+        return [LookAhead(max(row), best_moves(row), working)]
     pairs = list(zip(_chances(row, lesson, habits), row))
     parts = [f"{short(chance, 3)} × {_bracketed(value)}" for chance, value in pairs]
     working = ["+ " * bool(at) + " + ".join(parts[at : at + 2]) for at in range(0, len(parts), 2)]

@@ -157,7 +157,8 @@ class Shading:
         )
         too_far = self.view == "exact" and not blank and not optimal
         fill = self.tint.colour(self.numbers[state])
-        arrows = tuple(DIRECTIONS[names[move]] for move in moves if len(moves) < len(names))
+        is_legible = len(moves) < min(len(names), 5)
+        arrows = tuple(DIRECTIONS[names[move]] for move in moves if is_legible)
         return Look(cell, fill, arrows, wrong, number, (), (), wind, jump, too_far, is_icy)
 
     def _source(self) -> Solution | None:
