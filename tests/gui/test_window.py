@@ -294,6 +294,21 @@ def test_an_experiment_and_the_command_that_repeats_it(sit_down, qgrid):
     person.wait_for(lambda: "cancelled" in compare.progress["text"])
 
 
+def test_the_window_varies_epsilon_and_measures_error_as_its_command_does(sit_down, qgrid):
+    person = sit_down("tiny")
+    person.press("F6")
+    compare = person.side_window()
+    compare.varied[0][0].set("epsilon")
+    compare.measure.set("RMS error of the values")
+    person.type_into(compare.runs, "2")
+    person.wait_for(lambda: "finished" in compare.progress["text"])
+    repeated = qgrid(*compare.command_line.get().split()[2:], "--json").data
+    early = [series.points[0].mean for series in compare.experiment.series]
+    assert repeated["measure"] == "error"
+    assert [series["curve"]["mean"][0] for series in repeated["series"]] == early
+    assert {series.world.settings.explore for series in compare.experiment.series} == {"epsilon"}
+
+
 def descendants(widget):
     for child in widget.winfo_children():
         if child.winfo_ismapped() and child.winfo_class() != "Menu":

@@ -12,8 +12,8 @@ from tests.helpers import steer, world_of
 
 
 class Plot:
-    def __init__(self, *traces, marks=()):
-        self.shapes = chart_picture(Chart("", "x", "y", traces, marks)).shapes
+    def __init__(self, *traces, **more):
+        self.shapes = chart_picture(Chart("", "x", "y", traces, **more)).shapes
         numbers = [shape for shape in self.shapes if shape.text.lstrip("-").isdigit()]
         left = min(shape.points[0] for shape in numbers)
         bottom = max(shape.points[1] for shape in numbers)
@@ -95,3 +95,16 @@ def test_a_long_curve_averages_as_many_episodes_as_it_says():
     chart = curve("EE" * 40 + "NNNEE" + "EE" * 49, "length")
     assert "average of 3 episodes" in chart.caption
     assert chart.traces[0].points[39:44] == [(40, 2), (41, 3), (42, 3), (43, 3), (44, 2)]
+
+
+def test_a_study_spans_its_own_values_and_leaves_none_out():
+    points = [(-100, -900), *((x, 10) for x in range(-90, 30, 10))]
+    plot = Plot(Trace("", points), is_study=True)
+    assert list(zip(*plot.read(plot.line(colours.SERIES[0])))) == points
+
+
+def test_a_study_of_values_far_apart_has_a_log_scale():
+    plot = Plot(Trace("", [(1, 0), (10, 5), (1000, 9)]), is_study=True)
+    assert [number for number, _ in plot.x] == [1, 10, 100, 1000]
+    one, ten, thousand = plot.line(colours.SERIES[0]).points[::2]
+    assert one == plot.x[0][1] and thousand - ten == approx(2 * (ten - one), abs=0.3)

@@ -46,7 +46,8 @@ def test_any_world_exports_in_any_view(view):
     for _ in range(15):
         run = qlearn.Run(random_world(rng))
         run.train(100)
-        assert VIEWS[view].title in texts(grid_picture(scene_of(run), view, run.now.starts[0]))
+        title, *_ = texts(grid_picture(scene_of(run), view, run.now.starts[0]))
+        assert title.startswith(VIEWS[view].title)
 
 
 def test_a_title_stays_text():

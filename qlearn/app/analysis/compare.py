@@ -1,7 +1,8 @@
-"""An experiment: every combination of some settings, each over the same seeds."""
+"""An experiment: chosen series, or every combination of some settings, each over the same seeds."""
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -10,9 +11,12 @@ from functools import partial
 from itertools import product
 from math import prod
 from pathlib import Path
+from typing import NamedTuple
 
+from qlearn.app.analysis.evaluate import Unbounded
 from qlearn.app.analysis.statistics import Tally, can_tell_apart, is_outside
 from qlearn.app.analysis.trial import (
+    PER_EPISODE,
     Entrant,
     Schedule,
     Trial,
@@ -23,10 +27,10 @@ from qlearn.app.analysis.trial import (
 )
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import built_in_learners, find_learner
-from qlearn.app.loading.options import apply_options, check_episodes_can_end
+from qlearn.app.loading.options import apply_options, check_episodes_can_end, with_explore
 from qlearn.app.loading.source import Listing
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
-from qlearn.app.text import quote, short
+from qlearn.app.text import is_number, parse_number, printable, quote, short
 from qlearn.settings import RULES, InputError, Rule
 from qlearn.world import World
 
@@ -77,9 +81,32 @@ def parse_variation(text: str) -> Variation:
     return name.strip().replace("-", "_"), values
 
 
+class Recipe(NamedTuple):
+    """A series that someone has named, and what is special about it, as typed."""
+
+    label: str
+    options: dict[str, str]
+
+
+def parse_recipe(text: str) -> Recipe:
+    # A label may hold a colon, and a value spaces: only NAME= begins a setting.
+    found = re.fullmatch(r"(.+):\s*([\w-]+=.*|)", text.strip(), re.DOTALL)
+    if not found:
+        raise InputError(
+            f'Write a series as in "Slow: learner=sarsa learning_rate=0.1", not {quote(text)}.'
+        )
+    pairs = [part.split("=", 1) for part in re.split(r"[\s,;]+(?=[\w-]+=)", found[2]) if part]
+    options = {name.replace("-", "_"): value for name, value in pairs}
+    if len(options) < len(pairs):
+        raise InputError(f"The series {quote(found[1])} sets one name twice.")
+    return Recipe(printable(found[1]), options)
+
+
 @dataclass
 class Series:
     label: str
+    line: str  # the label of its line in the chart, which with `against` several series share
+    x: float | None  # and its place along that line
     world: World
     entrant: Entrant
     points: list[Tally]
@@ -108,11 +135,11 @@ class Series:
         """Copies of one run say nothing about luck."""
         return None if self.is_one_run_repeated else tally.margin
 
-    def add(self, result: TrialResult, measure: str) -> None:
+    def add(self, result: TrialResult, by_mean: bool) -> None:
         self.fingerprints.append(result.fingerprint)
         self.out_of_steps += result.is_out_of_steps
         last = result.curve[-1] if len(result.curve) == len(self.points) else None
-        score = {"return": result.mean_return, "length": result.mean_length}.get(measure, last)
+        score = result.mean_measure if by_mean else last
         tallies = [self.returns, self.lengths, self.score, *self.points]
         values = [result.mean_return, result.mean_length, score, *result.curve]
         for tally, value in zip(tallies, values):
@@ -136,6 +163,8 @@ class Experiment:
     runs: int
     options: Mapping[str, str] = field(default_factory=dict)  # shared by all the series
     loaded: Listing | None = None  # the text of `learner`, if it is running already
+    recipes: Sequence[Recipe] = ()  # each is tried with every combination of the variations
+    against: str = ""  # the varied number that goes on the x axis, in place of time
     series: list[Series] = field(default_factory=list)
     stop: threading.Event = field(default_factory=threading.Event)
     finished: int = 0
@@ -145,8 +174,35 @@ class Experiment:
         self.names = [name for name, _ in self.variations]
         if len(set(self.names)) < len(self.names):
             raise InputError("Vary each name once, with all its values: gamma=0.5,0.9.")
-        if prod(len(values) for _, values in self.variations) > MOST_SERIES:
+        if len({recipe.label for recipe in self.recipes}) < len(self.recipes):
+            raise InputError("Give each series a label of its own.")
+        for name in (name for recipe in self.recipes for name in recipe.options):
+            if name in dict(self.variations):
+                raise InputError(f"{name} is both varied and set in a series: do one or the other.")
+        self.recipes = self.recipes or [Recipe("", {})]
+        if len(self.recipes) * prod(len(values) for _, values in self.variations) > MOST_SERIES:
             raise InputError(f"An experiment can have at most {MOST_SERIES} combinations.")
+        along = dict(self.variations).get(self.against, [""])
+        if self.against and not all(map(is_number, along)):
+            raise InputError(
+                f"--against takes a name that is varied over numbers, which {quote(self.against)}"
+                " is not: try --vary gamma=0.5,0.9 --against gamma."
+            )
+
+    @property
+    def given(self) -> list[str]:
+        """Every name that is set or varied."""
+        return [*self.options, *self.names, *(name for it in self.recipes for name in it.options)]
+
+    @property
+    def learners(self) -> list[str]:
+        named = [recipe.options.get("learner", self.learner) for recipe in self.recipes]
+        return dict(self.variations).get("learner") or list(dict.fromkeys(named))
+
+    @property
+    def by_mean(self) -> bool:
+        """Is a run's score its mean of the measure, or the measure at its end?"""
+        return bool(self.against) or self.schedule.measure in PER_EPISODE
 
     @property
     def total(self) -> int:
@@ -160,8 +216,10 @@ class Experiment:
                 series = self.series[trial.series]
                 if not series.fault:
                     try:
-                        series.add(future.result(), self.schedule.measure)
+                        series.add(future.result(), self.by_mean)
                         self.steps += future.result().steps
+                    except Unbounded:  # no fault of the learner: there is no truth to measure by
+                        raise
                     except (LearnerFault, InputError, WorkerDied) as fault:
                         series.spoil(
                             f"With seed {trial.world.settings.seed}: {_told(fault, trial.listing)}"
@@ -172,7 +230,7 @@ class Experiment:
                 self._find_optima(pool)
 
     def _lay_out(self, pool: Pool) -> None:
-        learners = dict(self.variations).get("learner", [self.learner])
+        learners = self.learners
         listings = [Listing(find_learner(name), {}) for name in learners]
         listings = [
             self.loaded if self.loaded and self.loaded.path == it.path else it for it in listings
@@ -186,20 +244,23 @@ class Experiment:
             except (LearnerFault, InputError, WorkerDied) as fault:
                 entrants[name], faults[name] = Entrant(listing, {}, False), _told(fault, listing)
         tunable = {name: rule for it in entrants.values() for name, rule in it.tunable.items()}
-        if len(faults) == len(learners) and {*self.names, *self.options} - {*RULES, "learner"}:
+        if len(faults) == len(learners) and set(self.given) - {*RULES, "learner"}:
             raise LearnerFault(faults[learners[0]])  # so its own numbers cannot be known
 
         laid_out, size = [], len(self.schedule.checkpoints())
-        for values in product(*(values for _, values in self.variations)):
-            chosen = {**self.options, **dict(zip(self.names, values))}
+        combinations = product(*(values for _, values in self.variations))
+        for recipe, values in product(self.recipes, combinations):
+            varied = dict(zip(self.names, values))
+            chosen = with_explore({**self.options, **recipe.options, **varied})
             which = chosen.pop("learner", self.learner)
             world = apply_options(self.world, chosen, tunable)
             if self.schedule.unit == "episode":
                 check_episodes_can_end(world)
-            shown = [f"{name}={_shown(value, learners)}" for name, value in zip(self.names, values)]
-            label = ", ".join(shown) or _shown(which, learners)
+            label = _label(recipe, varied, which, learners)
+            x = parse_number(varied.pop(self.against), self.against) if self.against else None
+            line = _label(recipe, varied, which, learners)
             points = [Tally() for _ in range(size)]
-            laid_out.append(Series(label, world, entrants[which], points, [0] * size))
+            laid_out.append(Series(label, line, x, world, entrants[which], points, [0] * size))
             if which in faults:
                 laid_out[-1].spoil(faults[which])
         self.series = laid_out
@@ -240,6 +301,11 @@ def _told(fault: Exception, listing: Listing) -> str:
     if isinstance(fault, CannotStart):
         raise fault
     return f"{listing.path.name}: {fault}" if isinstance(fault, WorkerDied) else str(fault)
+
+
+def _label(recipe: Recipe, varied: Mapping[str, str], learner: str, learners: list[str]) -> str:
+    shown = [f"{name}={_shown(value, learners)}" for name, value in varied.items()]
+    return ", ".join(filter(None, [recipe.label, *shown])) or _shown(learner, learners)
 
 
 def _shown(value: str, learners: Sequence[str]) -> str:

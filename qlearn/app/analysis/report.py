@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from qlearn.app.analysis.compare import Experiment, Series
 from qlearn.app.analysis.statistics import Tally
-from qlearn.app.analysis.trial import PER_EPISODE
 from qlearn.app.text import columns, count, short
+
+MOST_RANGES = 4  # in one line of the table
 
 
 class Point(NamedTuple):
-    x: int
+    x: float
     mean: float
     low: float
     high: float
@@ -20,13 +22,28 @@ class Point(NamedTuple):
     stuck: int
 
 
+def _point(series: Series, x: float, tally: Tally, stuck: int) -> Point:
+    mean, margin = tally.mean, series.margin(tally) or 0.0
+    return Point(x, mean, mean - margin, mean + margin, tally.count, stuck)
+
+
 def points(experiment: Experiment, series: Series) -> list[Point]:
-    found = []
-    for x, tally, stuck in zip(experiment.schedule.checkpoints(), series.points, series.stuck_at):
-        if tally.count:
-            mean, margin = tally.mean, series.margin(tally) or 0.0
-            found.append(Point(x, mean, mean - margin, mean + margin, tally.count, stuck))
-    return found
+    """What a series adds to the chart: its curve or, against a setting, a single point."""
+    if series.x is not None:
+        return [_point(series, series.x, series.score, series.stuck)] if series.score.count else []
+    found = zip(experiment.schedule.checkpoints(), series.points, series.stuck_at)
+    return [_point(series, x, tally, stuck) for x, tally, stuck in found if tally.count]
+
+
+def as_ranges(numbers: list[int]) -> str:
+    """Rising numbers in little room: 1-4 7 9-12."""
+    stretches = [
+        [number for _, number in stretch]
+        for _, stretch in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    ]
+    shown = [f"{it[0]}-{it[-1]}" if it[1:] else str(it[0]) for it in stretches[:MOST_RANGES]]
+    rest = sum(map(len, stretches[MOST_RANGES:]))
+    return " ".join(shown) + (f" and {rest} more" if rest else "")
 
 
 def _with_margin(series: Series, tally: Tally) -> str:
@@ -40,18 +57,18 @@ def _with_margin(series: Series, tally: Tally) -> str:
 
 def summary(experiment: Experiment) -> list[str]:
     measure, everyone = experiment.schedule.measure, experiment.series
-    number = {id(series): str(n) for n, series in enumerate(everyone, 1)}
+    number = {id(series): n for n, series in enumerate(everyone, 1)}
     table = {
-        "": list(number.values()),
+        "": list(map(str, number.values())),
         "series": [series.label for series in everyone],
         "runs": [str(series.runs) for series in everyone],
         "stuck": [str(series.stuck) for series in everyone],
         "mean return": [_with_margin(series, series.returns) for series in everyone],
         "mean length": [_with_margin(series, series.lengths) for series in everyone],
     }
-    basis = f"mean {measure}" if measure in PER_EPISODE else f"final {measure}"
+    basis = f"mean {measure}" if experiment.by_mean else f"final {measure}"
     table[basis] = [_with_margin(series, series.score) for series in everyone]
-    close = [" ".join(number[id(other)] for other in experiment.too_close(s)) for s in everyone]
+    close = [as_ranges([number[id(it)] for it in experiment.too_close(s)]) for s in everyone]
 
     notes = ["+/- is the 95% interval of the mean."]
     if any(close):
@@ -91,8 +108,9 @@ def _caution(series: Series, everyone: list[Series]) -> str:
 def table(experiment: Experiment) -> Iterator[list[object]]:
     """Tidy: one row for each point of each series."""
     schedule = experiment.schedule
-    yield ["series", schedule.unit, "measure", "mean", "low_95", "high_95", "runs", "stuck"]
+    along = experiment.against or schedule.unit
+    yield ["series", along, "measure", "mean", "low_95", "high_95", "runs", "stuck"]
     for series in experiment.series:
         for x, mean, low, high, runs, stuck in points(experiment, series):
             band = [low, high] if runs > 1 and not series.is_one_run_repeated else ["", ""]
-            yield [series.label, x, schedule.measure, mean, *band, runs, stuck]
+            yield [series.line, x, schedule.measure, mean, *band, runs, stuck]

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import fsum
+from math import dist, fsum, sqrt
 from typing import NamedTuple
 
-from qlearn.app.analysis.answers import answer_to
-from qlearn.app.analysis.evaluate import outlook
+from qlearn.app.analysis.answers import Recent, answer_to, model_of
+from qlearn.app.analysis.evaluate import outlook, policy_values
 from qlearn.app.analysis.progress import greedy_chain, optimal_cells
 from qlearn.app.loading.learner_code import learner_in
 from qlearn.app.loading.run import STEP_BUDGET, Run
 from qlearn.app.loading.source import Listing
 from qlearn.app.loading.worker_process import contained
 from qlearn.settings import Rule
+from qlearn.solver import random_policy
 from qlearn.world import World
 
 MEASURES = {
@@ -21,6 +23,7 @@ MEASURES = {
     "length": "Steps per episode",
     "greedy": "Greedy return from the start",
     "share": "Share of optimal cells",
+    "error": "RMS error of the values",
     "total": "Total reward so far",
     "episodes": "Episodes finished",
 }
@@ -64,6 +67,7 @@ class TrialResult(NamedTuple):
     stuck: list[bool]  # at each point
     mean_return: float | None
     mean_length: float | None
+    mean_measure: float | None  # over the whole run
     steps: int
     is_out_of_steps: bool
     fingerprint: int  # the same for two runs that made the very same moves
@@ -85,15 +89,23 @@ def run_trial(trial: Trial) -> TrialResult:
     is_stuck = bool(stuck and stuck[-1])
     returns = [*run.curve.returns, *[run.episode_return] * is_stuck]
     lengths = [*run.curve.lengths, *[run.episode_length] * is_stuck]
+    measured: Sequence[float] = [value for value in curve if value is not None]
+    if schedule.measure in PER_EPISODE:
+        measured = returns if schedule.measure == "return" else lengths
     return TrialResult(
         smoothed(curve, schedule.smooth),
         stuck,
-        fsum(returns) / len(returns) if returns else None,
-        sum(lengths) / len(lengths) if lengths else None,
+        _mean(returns),
+        _mean(lengths),
+        _mean(measured),
         run.steps,
         schedule.unit == "episode" and run.episodes < schedule.length,
         hash((tuple(lengths), tuple(run.visits), tuple(q))),
     )
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return fsum(values) / len(values) if values else None
 
 
 def _follow(run: Run, schedule: Schedule) -> tuple[list[float | None], list[bool]]:
@@ -130,9 +142,31 @@ def _follow(run: Run, schedule: Schedule) -> tuple[list[float | None], list[bool
             curve.append(fsum(record) / len(record) if record else latest)
         elif measure == "total":
             curve.append(total + run.episode_return)
+        elif measure == "error":
+            curve.append(_value_error(run))
         else:
             curve.append(run.episodes if measure == "episodes" else _judge(run, measure))
     return curve, stuck
+
+
+_random_values: Recent[list[float]] = Recent()
+
+
+def _value_error(run: Run) -> float:
+    """The root mean square of how far each state's value is from the truth."""
+    world, q = run.now, run.q
+    if getattr(run.code.kind, "predicts", False):
+        truth = _random_values.get_or_make(
+            world, lambda it: policy_values(model_of(it), random_policy(it))
+        )
+    else:
+        answer = answer_to(world)
+        if answer.unbounded:
+            raise answer.unbounded
+        assert answer.solution
+        truth = answer.solution.values
+    learned, true = zip(*((max(q[state]), truth[state]) for state in world.states))
+    return dist(learned, true) / sqrt(len(world.states))
 
 
 def _judge(run: Run, measure: str) -> float | None:

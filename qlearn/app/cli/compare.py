@@ -11,6 +11,7 @@ from qlearn.app.analysis.compare import (
     DEFAULT_STEPS,
     Experiment,
     Series,
+    parse_recipe,
     parse_variation,
 )
 from qlearn.app.analysis.statistics import Tally
@@ -33,6 +34,9 @@ def add_flags(parser: flags.Parser) -> None:
     flags.add_learner(parser)
     add = parser.add_argument
     add("--vary", action="append", default=[], metavar="NAME=A,B", help="a setting, or learner")
+    series = 'one chosen series, as in "Slow: learner=sarsa learning_rate=0.1"; repeat it'
+    add("--series", action="append", default=[], metavar='"LABEL: NAME=VALUE ..."', help=series)
+    add("--against", default="", metavar="NAME", help="put this varied number on the x axis")
     runs = f"seeded runs of each combination ({DEFAULT_RUNS})"
     add("--runs", type=flags.whole("--runs", 1), default=DEFAULT_RUNS, metavar="N", help=runs)
     flags.add_length(parser, DEFAULT_STEPS)
@@ -47,6 +51,7 @@ def add_flags(parser: flags.Parser) -> None:
 def perform(arguments: Namespace) -> Result:
     opened = open_world(arguments.world, arguments.legend)
     variations = [parse_variation(text) for text in arguments.vary]
+    recipes = [parse_recipe(text) for text in arguments.series]
     learners = dict(variations).get("learner") or [arguments.learner or opened.own_learner()]
     if 0 in (arguments.steps, arguments.episodes):
         raise InputError("An experiment needs at least one step or episode.")
@@ -61,6 +66,8 @@ def perform(arguments: Namespace) -> Result:
         schedule,
         arguments.runs,
         arguments.options,
+        recipes=recipes,
+        against=arguments.against.replace("-", "_"),
         stop=stop,
     )
     for note in opened.notes:
@@ -78,14 +85,17 @@ def perform(arguments: Namespace) -> Result:
     )
     everywhere = {name: idle[name] for name in set(idle).intersection(*others)}
     if experiment.finished:
-        flags.note_idle(
-            everywhere, flags.asked_for(opened, [*arguments.options, *experiment.names])
-        )
+        if experiment.against:
+            everywhere["--smooth"] = "--against draws one mean for each run"
+        smooth = ["--smooth"] * (schedule.smooth > 1)
+        flags.note_idle(everywhere, flags.asked_for(opened, [*experiment.given, *smooth]))
 
     name = opened.world.title or opened.path.stem
     result = Result([f"{name}: {count(length, unit)} a run.", "", *report.summary(experiment)])
     series = [_data(experiment, series) for series in experiment.series]
-    result.data.update(unit=unit, measure=schedule.measure, series=series)
+    result.data.update(
+        unit=unit, measure=schedule.measure, against=experiment.against or None, series=series
+    )
     stop.report(result, count(experiment.finished, "run"))
     if failed := [series.label for series in experiment.series if series.fault]:
         result.fail(f"The learner failed in: {'; '.join(failed)}.", LEARNER_FAULT)
@@ -93,9 +103,8 @@ def perform(arguments: Namespace) -> Result:
         result.fail("Some runs used up the step budget before their last episode.", BAD_INPUT)
 
     result.write(arguments.csv, lambda path: save_csv(report.table(experiment), path))
-    result.write(
-        arguments.svg, lambda path: save_svg(chart_picture(comparison_chart(experiment)), path)
-    )
+    chart = comparison_chart(experiment, title=arguments.title)
+    result.write(arguments.svg, lambda path: save_svg(chart_picture(chart), path))
     return result
 
 

@@ -16,7 +16,7 @@ from qlearn.app.loading.run import STEP_BUDGET
 from qlearn.app.text import as_text, is_number, quote, whole_number
 from qlearn.settings import RULES, InputError, Settings, did_you_mean
 
-NEEDS = {"view": "svg", "route": "svg", "table": "csv", "step_budget": "episodes"}
+NEEDS = {"view": "svg", "route": "svg", "title": "svg", "table": "csv", "step_budget": "episodes"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -117,6 +117,7 @@ def add_length(parser: Parser, default_steps: int) -> None:
 def add_exports(parser: Parser, csv: str, svg: str) -> None:
     parser.add_argument("--csv", metavar="F", help=f"write {csv} as CSV")
     parser.add_argument("--svg", metavar="F", help=f"draw {svg} as SVG")
+    parser.add_argument("--title", default="", metavar="TEXT", help="the heading of that picture")
 
 
 def asked_for(opened: Opened, options: Iterable[str]) -> list[str]:

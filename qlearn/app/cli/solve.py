@@ -91,7 +91,11 @@ def perform(arguments: Namespace) -> Result:
     scene = Scene(world, solution.q, [], solution, planned=solution)
     view = "exact" if is_optimal and arguments.view == "values" else arguments.view
     origin = world.starts[0] if arguments.route else None
-    result.write(arguments.svg, lambda path: save_svg(grid_picture(scene, view, origin), path))
+    made_by = "optimal policy" if is_optimal else how
+    result.write(
+        arguments.svg,
+        lambda path: save_svg(grid_picture(scene, view, origin, arguments.title, made_by), path),
+    )
     return result
 
 

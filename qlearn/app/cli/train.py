@@ -22,7 +22,12 @@ from qlearn.app.files.saved_run import save_run
 from qlearn.app.files.tables import cell_table, episode_table, save_csv
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import load_learner
-from qlearn.app.loading.options import apply_options, check_episodes_can_end, idle_settings
+from qlearn.app.loading.options import (
+    apply_options,
+    check_episodes_can_end,
+    idle_settings,
+    with_explore,
+)
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.table import Table, clear_move
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
@@ -59,7 +64,8 @@ def add_flags(parser: flags.Parser) -> None:
 def perform(arguments: Namespace) -> Result:
     opened = open_world(arguments.world, arguments.legend)
     code = load_learner(arguments.learner or opened.own_learner())
-    run = opened.start(code, apply_options(opened.world, arguments.options, code.tunable))
+    options = with_explore(arguments.options)
+    run = opened.start(code, apply_options(opened.world, options, code.tunable))
     moves = _read_moves(run.now, arguments.moves)
     if arguments.episodes:
         check_episodes_can_end(run.world, run.state)
@@ -213,12 +219,15 @@ def _export(run: Run, q: Table, arguments: Namespace, result: Result) -> None:
     def draw(path: str) -> None:
         view, answer = arguments.view, answer_to(run.now)
         if view not in VIEWS:
-            picture = curve_picture(run, "return" if view == "curve" else view, answer.optimum)
+            which = "return" if view == "curve" else view
+            picture = curve_picture(run, which, answer.optimum, arguments.title)
         elif VIEWS[view].needs_answer and answer.unbounded:
             raise answer.unbounded
         else:
             scene = Scene(run.now, q, run.visits, answer.solution)
-            picture = grid_picture(scene, view, run.now.starts[0] if arguments.route else None)
+            origin = run.now.starts[0] if arguments.route else None
+            how = f"{run.code.name} after {count(run.steps, 'step')}"
+            picture = grid_picture(scene, view, origin, arguments.title, how)
         save_svg(picture, path)
 
     result.write(arguments.svg, draw)

@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from qlearn.app.cli import flags
 from qlearn.app.cli.result import Result
+from qlearn.app.loading.options import with_explore
 from qlearn.settings import InputError
 
 
@@ -26,5 +27,6 @@ def perform(arguments: Namespace) -> Result:
             " sudo apt install python3-tk), or use a command such as: qgrid.py train rooms"
         ) from None
     world = arguments.world or "nine_rooms"
-    open_window(world, arguments.legend, arguments.learner, arguments.planner, arguments.options)
+    options = with_explore(arguments.options)
+    open_window(world, arguments.legend, arguments.learner, arguments.planner, options)
     return Result()

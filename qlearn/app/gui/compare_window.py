@@ -143,7 +143,7 @@ class CompareWindow(SideWindow):
             runs,
             loaded=document.learner.source.listing,
         )
-        words = ["python", "qgrid.py", "compare", *document.as_flags()]
+        words = ["python", "qgrid.py", "compare", *document.as_flags(experiment.names)]
         words += [part for name, values in variations for part in ("--vary", _listed(name, values))]
         words += ["--runs", str(runs), f"--{schedule.unit}s", str(schedule.length)]
         words += ["--measure", schedule.measure] * (schedule.measure != "return")

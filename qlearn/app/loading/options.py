@@ -43,6 +43,11 @@ def apply_options(
     return replace(world.with_settings(**settings), tunables=tunables)
 
 
+def with_explore(flags: Mapping[str, str]) -> dict[str, str]:
+    """Whoever gives an epsilon means epsilon-greedy, unless they also say how to explore."""
+    return {"explore": "epsilon", **flags} if "epsilon" in flags else dict(flags)
+
+
 def idle_settings(world: World, tunable: Mapping[str, Rule], usual_choice: bool) -> dict[str, str]:
     """The settings that have no effect as things stand, each with the reason.
 

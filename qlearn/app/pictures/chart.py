@@ -8,7 +8,7 @@ from math import ceil, floor, inf, log10
 from typing import NamedTuple
 
 from qlearn.app.pictures import colours
-from qlearn.app.pictures.shapes import Picture, Shape, cut_to, flat, text, text_width
+from qlearn.app.pictures.shapes import Picture, Shape, cut_to, flat, text, text_width, title_shape
 from qlearn.app.text import short
 
 # In line widths. Windows draws any dash of four widths or less as a dot.
@@ -40,6 +40,7 @@ class Chart:
     marks: Sequence[tuple[float, str]] = ()
     caption: str = ""
     last_x: float = 1
+    is_study: bool = False  # x is a setting with a few chosen values, rather than time
 
     @property
     def optima(self) -> list[float]:
@@ -55,21 +56,36 @@ class Axes(NamedTuple):
     top: float
     right: float
     bottom: float
+    first_x: float
     last_x: float
     low: float
     high: float
+    is_log: bool  # along x
 
     def at(self, x: float, y: float) -> Point:
         share = (min(max(y, self.low), self.high) - self.low) / (self.high - self.low)
-        across = self.left + (self.right - self.left) * x / self.last_x
+        first, here, last = map(log10 if self.is_log else float, (self.first_x, x, self.last_x))
+        across = self.left + (self.right - self.left) * (here - first) / (last - first)
         return round(across, 1), round(self.bottom - (self.bottom - self.top) * share, 1)
+
+
+def x_range(chart: Chart) -> tuple[float, float, bool]:
+    """The two ends, and whether the values are so far apart that they need a log scale."""
+    every = [x for trace in chart.traces for x, _ in trace.points]
+    if not (chart.is_study and every):
+        return 0, max([chart.last_x, 1, *every]), False
+    first, last = min(every), max(every)
+    if 0 < 100 * first <= last:
+        return first / 1.2, last * 1.2, True
+    margin = 0.03 * (last - first if last - first > 1e-290 else abs(last) + 1)
+    return first - margin, last + margin, False
 
 
 def y_range(chart: Chart) -> tuple[float, float, bool]:
     """The values to show, and whether any are left out: a wild start must not flatten the rest."""
     every = [y for trace in chart.traces for _, y in trace.points] + chart.optima
     later = [y for trace in chart.traces for _, y in trace.points[len(trace.points) // 10 :]]
-    later = [*later, *chart.optima] or [0.0, 1.0]
+    later = (every if chart.is_study else [*later, *chart.optima]) or [0.0, 1.0]
     reach = 1.5 * max(max(later) - min(later), *map(abs, later)) or inf
     low = max(min(every, default=0.0), min(later) - reach)
     high = min(max(every, default=1.0), max(later) + reach)
@@ -101,8 +117,13 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
     bottom = max(height - legend_height - 3 * font, top + font)
     y_ticks = ticks(low, high, (bottom - top) / (2.2 * font))
     left = 2 * font + max(text_width(tick_label(y), small) for y in [*y_ticks, 10])
-    last_x = max([chart.last_x, 1, *(t.points[-1][0] for t in chart.traces if t.points)])
-    axes = Axes(left, top, max(width - 1.4 * font, left + font), bottom, last_x, low, high)
+    right = max(width - 1.4 * font, left + font)
+    first_x, last_x, is_log = x_range(chart)
+    axes = Axes(left, top, right, bottom, first_x, last_x, low, high, is_log)
+    room = (right - left) / (4 * font)
+    x_ticks = ticks(first_x, last_x, room, whole=not chart.is_study)
+    if is_log:
+        x_ticks = [10.0**power for power in ticks(log10(first_x), log10(last_x), room, whole=True)]
 
     shapes = []
     for number, trace in enumerate(chart.traces):
@@ -113,26 +134,27 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
     # Tk cannot see through a band, so the edges of all are drawn over them.
     shapes += [Shape("line", band.points, colours.paler(band.colour, 0.45)) for band in shapes]
     for y in y_ticks:
-        at = axes.at(0, y)[1]
+        at = axes.at(last_x, y)[1]
         shapes.append(Shape("line", (left, at, axes.right, at), colours.RULE))
         shapes.append(text(left - 0.4 * font, at, tick_label(y), small, colours.FADED, "e"))
-    for x in ticks(0, last_x, (axes.right - left) / (4 * font), whole=True):
+    for x in x_ticks:
         at = axes.at(x, low)[0]
         shapes.append(Shape("line", (at, bottom, at, bottom + 0.3 * font), colours.FADED))
         shapes.append(text(at, bottom + 0.9 * font, tick_label(x), small, colours.FADED))
     shapes.append(Shape("line", (left, top, left, bottom, axes.right, bottom), colours.FADED))
     for number, trace in enumerate(chart.traces):
-        shapes += _trace(trace, number, len(chart.traces) > 1, axes, font)
+        shapes += _trace(chart, trace, number, axes, font)
     shapes += _annotations(chart, axes, small)
 
-    x_label = chart.x_label + (" (early values are off the scale)" if clipped else "")
+    x_label = (
+        chart.x_label + " (log scale)" * is_log + " (early values are off the scale)" * clipped
+    )
     shapes.append(text((left + axes.right) / 2, bottom + 2.2 * font, x_label, small))
     fits = 0.9 * text_width(chart.y_label, small) < top + bottom
     y_label = chart.y_label if fits else chart.y_label.partition(" ")[0]
     shapes.append(text(0.8 * font, (top + bottom) / 2, y_label, small)._replace(upright=True))
     if chart.title:
-        title = cut_to(chart.title, 1.3 * font, width)
-        shapes.append(text(width / 2, 1.3 * font, title, 1.2 * font, bold=True))
+        shapes.append(title_shape(chart.title, 1.3 * font, font, width))
     if chart.caption:
         shapes.append(text(width / 2, top - 1.1 * font, chart.caption, small, colours.FADED))
     return shapes + legend
@@ -143,7 +165,8 @@ def _annotations(chart: Chart, axes: Axes, font: float) -> list[Shape]:
     shared = not chart.optima_differ
     for number, trace in enumerate(chart.traces):
         if trace.optimum is not None:
-            y, colour = axes.at(0, trace.optimum)[1], colours.INK if shared else _colour(number)
+            y = axes.at(axes.last_x, trace.optimum)[1]
+            colour = colours.INK if shared else _colour(number)
             shapes.append(Shape("line", (axes.left, y, axes.right, y), colour, dash=(4, 4)))
             if shared:
                 label = f"optimal mean {short(trace.optimum, 3)}"
@@ -183,7 +206,7 @@ def _marker(x: float, y: float, number: int, font: float) -> Shape:
     return Shape("polygon", points, _colour(number), colours.PAPER)
 
 
-def _trace(trace: Trace, number: int, marked: bool, axes: Axes, font: float) -> list[Shape]:
+def _trace(chart: Chart, trace: Trace, number: int, axes: Axes, font: float) -> list[Shape]:
     # The line breaks where it leaves the scale, rather than crawl along the edge.
     stretches: list[list[Point]] = [[]]
     for (x, y), (next_x, next_y) in zip(trace.points, trace.points[1:]):
@@ -196,8 +219,8 @@ def _trace(trace: Trace, number: int, marked: bool, axes: Axes, font: float) -> 
         stretches[-1].append(axes.at(next_x + (end - next_y) * slope, end))
     shapes = [_line(stretch, number, font) for stretch in stretches if stretch]
 
-    if marked or len(trace.points) == 1:
-        gap = max(1, len(trace.points) // 6)
+    if chart.is_study or len(chart.traces) > 1 or len(trace.points) == 1:
+        gap = 1 if chart.is_study else max(1, len(trace.points) // 6)
         for x, y in trace.points[gap * (number * 2 % 7 + 1) // 8 :: gap]:
             if axes.low <= y <= axes.high:
                 shapes.append(_marker(*axes.at(x, y), number, font))

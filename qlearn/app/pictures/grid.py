@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from qlearn.app.pictures import colours
 from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers
 from qlearn.app.pictures.move import robot_shapes
-from qlearn.app.pictures.shapes import Layout, Picture, Shape, cut_to, pointer, text, text_width
+from qlearn.app.pictures.shapes import (
+    Layout,
+    Picture,
+    Shape,
+    pointer,
+    text,
+    text_width,
+    title_shape,
+)
 from qlearn.app.pictures.views import VIEWS, Look, Scene, Shading
 from qlearn.app.text import percent, short
 from qlearn.app.worlds import is_goal
@@ -124,7 +132,9 @@ def _keys(shaded: Shading) -> list[tuple[Look, str]]:
     return [(look, label) for present, look, label in candidates if present]
 
 
-def grid_picture(scene: Scene, view: str, route_from: int | None = None) -> Picture:
+def grid_picture(
+    scene: Scene, view: str, route_from: int | None = None, title: str = "", made_by: str = ""
+) -> Picture:
     """The same picture as in the window, with a title, at a size that suits a report."""
     world, font = scene.world, 13
     shaded = Shading.whole(scene, view)
@@ -132,10 +142,13 @@ def grid_picture(scene: Scene, view: str, route_from: int | None = None) -> Pict
     width = max(640, world.columns * size + 5 * font)
     left = (width - world.columns * size) // 2
     layout = Layout(world.rows, world.columns, left, 5 * font, size, font, width)
-    title = ": ".join(filter(None, [world.title, VIEWS[view].title]))
+    # The plain map and the exact answer owe nothing to a learner or a sweep.
+    made_by = {"plain": "", "exact": "optimal policy"}.get(view, made_by)
+    shown = VIEWS[view].title + f" ({made_by})" * bool(made_by)
+    title = title or ": ".join(filter(None, [world.title, shown]))
 
     def shapes() -> Iterator[Shape]:
-        yield text(width / 2, 1.8 * font, cut_to(title, 1.3 * font, width), 1.2 * font, bold=True)
+        yield title_shape(title, 1.8 * font, font, width)
         for state in range(len(world.cells)):
             look = shaded.look(state, has_room_for_numbers(size, font))
             yield from cell_shapes(look, *layout.corner(state), size, font)

@@ -13,9 +13,10 @@ from qlearn.app.pictures.shapes import Picture
 CURVES = ("return", "length", "share")
 
 
-def curve_picture(run: Run, which: str, optimum: Outlook | None) -> Picture:
+def curve_picture(run: Run, which: str, optimum: Outlook | None, title: str = "") -> Picture:
     chart = learning_curve(run, which, optimum)
-    chart.title = f"{chart.title or 'Learning curve'}: {run.code.name}, seed {run.settings.seed}"
+    usual = f"{chart.title or 'Learning curve'}: {run.code.name}, seed {run.settings.seed}"
+    chart.title = title or usual
     return chart_picture(chart)
 
 

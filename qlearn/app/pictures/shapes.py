@@ -85,6 +85,12 @@ def cut_to(words: str, size: float, width: float) -> str:
     return words if len(words) <= room else words[: room - 1] + "…"
 
 
+def title_shape(words: str, y: float, font: float, width: float) -> Shape:
+    """A long title gets smaller letters before it loses any."""
+    size = max(0.8 * font, min(1.2 * font, 0.95 * width / text_width(words or " ", 1)))
+    return text(width / 2, y, cut_to(words, size, width), size, bold=True)
+
+
 def flat(points: Iterable[tuple[float, float]]) -> tuple[float, ...]:
     return tuple(coordinate for point in points for coordinate in point)
 

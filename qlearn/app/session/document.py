@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import SystemRandom
@@ -111,15 +111,21 @@ class Document:
         path = self.learner.path
         return learner_name(path) if is_built_in(path) else str(path)
 
-    def as_flags(self) -> list[str]:
+    def as_flags(self, varied: Container[str]) -> list[str]:
         """The words that give a command this world, learner and settings."""
         world = self.run.world
         name = self.path.stem if self.path in built_in_worlds().values() else str(self.path)
         words = [name if self.is_on_disk else "my-map.txt", "--learner", self.learner_flag]
         words += ["--legend", self.legend] * bool(self.legend)
         saved = (self.on_disk if self.is_on_disk else world).settings.as_dict()
-        for name, value in world.settings.as_dict().items():
-            if value != saved[name] or name == "seed":
+        now = world.settings.as_dict()
+        stated = {"seed", *(name for name in now if now[name] != saved[name])}
+        if "epsilon" in varied:  # which selects epsilon-greedy
+            stated.discard("explore")
+        elif "epsilon" in stated:  # and so would this flag, left to itself
+            stated.add("explore")
+        for name, value in now.items():
+            if name in stated:
                 words += ["--" + name.replace("_", "-"), as_text(value)]
         for name, number in self.run.code.tunables(world.tunables).items():
             words += ["--set", f"{name}={as_text(number)}"]
