@@ -18,7 +18,6 @@ from qlearn.app.analysis.history import History, Lesson
 from qlearn.app.analysis.progress import GLOSSES, Progress
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, ProgressLine, Result, Stop, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.saved_run import save_run
 from qlearn.app.files.tables import cell_table, episode_table, save_csv
 from qlearn.app.loading.faults import LearnerFault
@@ -64,7 +63,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     code = load_learner(arguments.learner or opened.own_learner())
     options = with_explore(arguments.options)
     run = opened.start(code, apply_options(opened.world, options, code.tunable))
@@ -201,6 +200,7 @@ def _summary(run: Run, q: Table, progress: Progress, name: str) -> list[str]:
 def _data(run: Run, q: Table, progress: Progress) -> dict[str, Any]:
     return {
         "grid": grids.symbols(run.now),
+        "actions": run.now.actions,
         "learner": run.code.name,
         "settings": {**run.world.settings.as_dict(), **run.code.tunables(run.world.tunables)},
         "steps": run.steps,
