@@ -68,7 +68,8 @@ def test_a_page_tells_the_truth(page, tmp_path, qgrid, monkeypatch):
     for words, shown in commands(text):
         assert words[:2] == ["python", "qgrid.py"]
         chosen = re.findall(r"--learner (\w+) |learner=(\S+)", " ".join(words) + " ")
-        if set(re.findall(r"\w+", str(chosen))) - set(built_in_learners()):
+        names = re.findall(r"[\w.]+", str(chosen))
+        if any(name not in built_in_learners() and not Path(name).exists() for name in names):
             continue  # an instructor has taken that learner out
         result = qgrid(*words[2:])
         said = " ".join((result.out + result.err).split())
