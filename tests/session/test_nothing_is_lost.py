@@ -66,6 +66,7 @@ def test_a_planners_values_q_and_progress_are_of_one_sweep(open_session):
     work_until(session, lambda: session.activity.frame.stage.count and session.analyst.answer)
     scene = session.scene()
     assert scene.planned.values == [max(row) for row in scene.q] == [0, 10, 0, 0, 0, 0]
+    assert session.made_by == "Value iteration, after 1 sweep"
     lines = reports.progress(session, "return")[1]
     assert "sweep 1" in lines[0] and "1 of 4" in lines[1] and lines[2].endswith(": 9.")
 

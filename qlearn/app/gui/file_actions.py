@@ -117,7 +117,8 @@ class FileActions:
         scene = self._still_scene()
         if VIEWS[view].needs_answer and not scene.solution:
             raise InputError("This view needs the exact answer, and there is none yet.")
-        picture = grid_picture(scene, view, scene.world.starts[0] if with_route else None)
+        origin = scene.world.starts[0] if with_route else None
+        picture = grid_picture(scene, view, origin, made_by=self.session.made_by)
         self._save("Export the grid", f"-{view}", SVG, partial(save_svg, picture))
 
     def export_curve(self, which: str) -> None:

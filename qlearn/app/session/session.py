@@ -31,6 +31,7 @@ from qlearn.app.session.notice import Notice
 from qlearn.app.session.planning import Planning
 from qlearn.app.session.player import SKIP, Player
 from qlearn.app.session.undo import UndoList
+from qlearn.app.text import count
 from qlearn.app.worlds import blank, cleared, painted, table_shape
 from qlearn.settings import InputError
 from qlearn.world import Cell, World
@@ -69,6 +70,14 @@ class Session:
     @property
     def run(self) -> Run:
         return self.document.run
+
+    @property
+    def made_by(self) -> str:
+        """Where the values on show come from, for a picture's title."""
+        if isinstance(self.activity, Planning):
+            method, stage = self.activity.method, self.activity.frame.stage
+            return f"{method.name}, after {count(stage.count, method.unit)}"
+        return f"{self.run.code.name} after {count(self.run.steps, 'step')}"
 
     @property
     def code_file(self) -> CodeFile[LearnerCode] | CodeFile[PlannerCode]:
