@@ -4,33 +4,49 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from math import fsum, inf
-from typing import NamedTuple
 
+from qlearn.app.analysis.answers import answer_to
 from qlearn.app.analysis.chances import move_chances
+from qlearn.app.analysis.evaluate import Chain, outlook
 from qlearn.app.analysis.evidence import MANY_STEPS, Evidence, Snapshot
 from qlearn.app.analysis.model import Model
+from qlearn.app.analysis.prize import ABOUT_THE_WORLD, Diagnosis, diagnose_world, largest_prizes
 from qlearn.app.analysis.progress import Progress
 from qlearn.app.loading.table import best_moves, clear_move
 from qlearn.app.text import count, percent, short
 from qlearn.app.worlds import action_words, reachable
 
 SAMPLE = 500  # cells looked at, where an average will do
-
-
-class Diagnosis(NamedTuple):
-    id: str
-    message: str
+ON_POLICY = ("sarsa", "expected_sarsa", "n_step_sarsa", "sarsa_lambda", "monte_carlo")
 
 
 def assess(run: Snapshot) -> tuple[Progress, list[Diagnosis]]:
-    evidence = Evidence(run)
-    found = []
+    """What is amiss with the world, then with the code, then with the run."""
+    evidence, plan = Evidence(run), answer_to(run.world).optimum
+    model, solution = evidence.model, evidence.solution
+    if solution and run.world.settings.max_steps:  # a cut episode does not change the plan
+        plan = outlook(Chain(model, solution.choice, run.world.starts))
+    found = diagnose_world(model, solution, plan)
     for name, test in TESTS.items():
         if message := test(evidence):
+            if name not in ABOUT_THE_WORLD and (blame := check_the_code(evidence)):
+                found.append(Diagnosis("check-the-code", blame))
+                message = f"If the code is as you meant it: {message}"
             found.append(Diagnosis(name, message))
-            if name in EXPLAINS_THE_REST:
-                break
+            break
     return evidence.progress, found
+
+
+def check_the_code(evidence: Evidence) -> str | None:
+    name, review = evidence.run.learner, evidence.run.review
+    if review.mistake:
+        return (
+            f"Unless {name} is an algorithm of your own, mend it first: `check --as"
+            f" {review.algorithm}` finds a fault. {review.mistake}"
+        )
+    if review.fixed_ties and evidence.has_missed_every_prize:  # until then, every move ties
+        return f"Let {name} draw lots among its best moves. {review.fixed_ties}"
+    return None
 
 
 def diverging(evidence: Evidence) -> str | None:
@@ -40,7 +56,7 @@ def diverging(evidence: Evidence) -> str | None:
     if (unbounded := evidence.progress.unbounded) and size > 50 * pay:
         return (
             f"Q has reached {shown} and will never settle, since with gamma 1 the rewards around"
-            f" {unbounded.place} never stop: lower gamma."
+            f" {unbounded.place} never stop: try gamma 0.9."
         )
     if settings.gamma < 1:
         possible = pay / (1 - settings.gamma)
@@ -58,7 +74,9 @@ def diverging(evidence: Evidence) -> str | None:
 
 def no_reward(evidence: Evidence) -> str | None:
     if not any(evidence.payments):
-        return "No move that the robot can reach pays anything: add a reward, or open a way to one."
+        if largest_prizes(evidence.run.world):
+            return None  # `unreachable` says why
+        return "No move that the robot can reach pays anything: add a reward."
     run, model = evidence.run, evidence.model
     near = reachable([run.robot], model.landings)
     if run.settings.max_steps or any(
@@ -79,61 +97,35 @@ def no_urgency(evidence: Evidence) -> str | None:
         return None
     return (
         f"With gamma 1 and no step cost a detour is free, so moves tie in {tied:,} of"
-        f" {len(cells):,} cells: lower gamma, or set step_reward below 0."
+        f" {len(cells):,} cells: try gamma 0.9, or a step_reward below 0."
     )
-
-
-def not_found_yet(evidence: Evidence) -> str | None:
-    model, visits = evidence.model, evidence.run.visits
-    since = evidence.run.since_change
-    if max(evidence.payments) <= 0 or since < MANY_STEPS:
-        return None
-    for state in model.reachable:
-        if visits[state]:
-            for _, landing, pay, _ in model.all_outcomes(state):
-                if pay > 0 and visits[landing]:
-                    return None
-    cap = model.world.settings.max_steps
-    if cap and not _prize_within(model, cap):
-        return f"No positive reward is within {count(cap, 'step')} of a start: raise max_steps."
-    return (
-        f"After {since:,} steps the robot has not met a positive reward, though one is in reach:"
-        " run longer, move the reward nearer, or raise initial_q so that it seeks out new cells."
-    )
-
-
-def _prize_within(model: Model, steps: int) -> bool:
-    seen, frontier = set(model.world.starts), set(model.world.starts)
-    while frontier and steps:
-        if frontier.intersection(model.prizes):
-            return True
-        frontier = {landing for state in frontier for landing in model.landings(state)} - seen
-        seen |= frontier
-        steps -= 1
-    return False
 
 
 def stale(evidence: Evidence) -> str | None:
     run, since = evidence.run, evidence.run.since_change
-    if not run.old_moves or since < max(2000, 50 * len(evidence.model.reachable)):
+    had_learned = any(move is not None for move in run.old_moves)
+    if not had_learned or since < max(2000, 50 * len(evidence.model.reachable)):
         return None
     turns = evidence.wrong_turns()
     kept = [
         state for state in turns if run.old_moves[state] == clear_move(run.q[state]) is not None
     ]
-    if evidence.loss < 0.05 or not kept or len(kept) * 2 < len(turns):
+    keeps_route = kept and len(kept) * 2 >= len(turns)
+    is_lost = run.episode_length * 2 > since or evidence.has_missed_every_prize
+    if evidence.loss < 0.05 or not (keeps_route or is_lost):
         return None
     return (
-        f"The map changed {since:,} steps ago and the robot keeps its old route, which"
-        f" {evidence.shortfall()}: explore more, or start afresh."
+        f"The map changed {since:,} steps ago and the robot still goes by what it learned before,"
+        f" on a route that {evidence.shortfall()}: start afresh on the new map, or explore more."
     )
 
 
 def noisy(evidence: Evidence) -> str | None:
     settings = evidence.run.settings
-    if not settings.slip or settings.learning_rate < 0.5 or not evidence.is_old:
+    if not settings.slip or not evidence.is_old or not evidence.largest_q:
         return None
-    if settings.learning_rate_decay < 1 or not evidence.largest_q:
+    too_high = settings.learning_rate > (0.1 if evidence.is_failing else 0.3)
+    if not too_high or settings.learning_rate_decay < 1:
         return None
     return (
         f"With slip {short(settings.slip, 2)} and learning rate {short(settings.learning_rate, 2)},"
@@ -163,7 +155,7 @@ def nearly_random(evidence: Evidence) -> str | None:
         and sum(lengths) < 1.5 * len(lengths) * progress.greedy.steps
     ):
         return None
-    cure = "lower epsilon" if is_epsilon else "raise boltzmann_alpha or the rewards"
+    cure = "try epsilon 0.1" if is_epsilon else "raise boltzmann_alpha or the rewards"
     return (
         f"The arrows are right but the robot wanders, taking a best move {chosen / len(rows):.0%}"
         f" of the time when luck alone gives {by_luck / len(rows):.0%}: {cure}."
@@ -171,63 +163,152 @@ def nearly_random(evidence: Evidence) -> str | None:
 
 
 def locked_in(evidence: Evidence) -> str | None:
-    run, progress = evidence.run, evidence.progress
-    solution = evidence.solution
-    if not solution or not evidence.is_old or evidence.loss < 0.001:
-        return None
+    return _rate_is_gone(evidence) or _endless_episode(evidence) or _stopped_exploring(evidence)
 
-    if evidence.loss > 0.05 and run.settings.learning_rate < 1e-6:
-        return (
-            f"The learning rate is down to {short(run.settings.learning_rate, 1)}, on a route that"
-            f" {evidence.shortfall()}: raise learning_rate or learning_rate_decay."
-        )
-    route = solution.route()
+
+def _rate_is_gone(evidence: Evidence) -> str | None:
+    rate = evidence.run.settings.learning_rate
+    if rate > 1e-3 or not evidence.is_failing:
+        return None
+    if _is_wary(evidence) and 0.999 < evidence.run.settings.learning_rate_decay < 1:
+        return None  # it had thousands of episodes to learn in, so this is the route it wants
+    return (
+        f"The learning rate is down to {short(rate, 1)}, on a route that {evidence.shortfall()}:"
+        " try learning_rate 0.5 and learning_rate_decay 1."
+    )
+
+
+def _endless_episode(evidence: Evidence) -> str | None:
+    run, solution = evidence.run, evidence.solution
     stuck_for = min(run.episode_length, run.age)
-    if stuck_for >= evidence.old_age and route[-1] in evidence.model.ends:
-        return (
-            f"The robot has gone round for {stuck_for:,} steps without ending an episode:"
-            " explore more, or set max_steps so that it starts again."
-        )
+    if not solution or stuck_for < evidence.old_age or not evidence.is_failing:
+        return None
+    route = solution.route()
+    if route[-1] not in evidence.model.ends or evidence.has_missed_every_prize:
+        return None
+    waits = run.review.algorithm == "monte_carlo"
+    return (
+        f"The robot has gone round for {stuck_for:,} steps without ending an episode"
+        f"{', and Monte Carlo learns only when one ends' * waits}:"
+        f" try max_steps {max(100, 5 * len(route))}."
+    )
+
+
+def _stopped_exploring(evidence: Evidence) -> str | None:
+    run, solution = evidence.run, evidence.solution
+    if not solution or not evidence.is_old or evidence.loss < 0.05:
+        return None
+    if evidence.has_missed_every_prize:  # it has no route to be locked into
+        return None
+    if run.review.algorithm in ON_POLICY and (_is_wary(evidence) or not evidence.is_failing):
+        return None  # it may rightly keep off the best way
 
     def chance_of_better(state: int) -> float:
         chances = move_chances(run.q[state], run.settings)
         return fsum(chances[move] for move in solution.best[state])
 
     turns = [state for state in evidence.wrong_turns() if run.visits[state]][:SAMPLE]
-    if not turns:
-        return None
-    state = min(turns, key=chance_of_better)
-    chance = chance_of_better(state)
-    # A wary learner, such as SARSA, may rightly keep off the best way to the same reward.
-    rarest = min(route, key=run.visits.__getitem__)
-    allowed = (
-        0
-        if route[-1] in progress.greedy.endings or progress.greedy.steps is None
-        else run.episodes // 100
-    )
-    if chance < 0.005:
+    state = min(turns, key=chance_of_better, default=None)
+    rarest = min(solution.route(), key=run.visits.__getitem__)
+    if state is not None and (chance := chance_of_better(state)) < 0.005:
         better = action_words(run.world)[solution.best[state][0]]
         shown = percent(chance) if chance > 1e-6 else "almost 0%"
         sign = f"at {run.world.place(state)} the better move, {better}, has a chance of {shown}"
-    elif run.visits[rarest] <= allowed and evidence.loss > 0.25 and run.episodes >= 100:
+    elif evidence.is_failing and run.visits[rarest] < run.episodes // 100:
         sign = f"{count(run.visits[rarest], 'visit')} to {run.world.place(rarest)} so far"
     else:
         return None
-    cure = "raise epsilon" if run.settings.explore == "epsilon" else "lower boltzmann_alpha"
+    cures = filter(None, [_be_hopeful(evidence), _explore_more(evidence)])
     return (
         f"Exploring has in effect stopped ({sign}) on a route that {evidence.shortfall()}:"
-        f" {cure}, or start again with a high initial_q."
+        f" {', or '.join(cures)}."
     )
 
 
+def on_policy(evidence: Evidence) -> str | None:
+    run, settings = evidence.run, evidence.run.settings
+    if not evidence.is_failing or not _is_wary(evidence):
+        return None
+    problem = (
+        f"{run.learner} is on-policy, so its values count the cost of its own exploring, and its"
+        f" greedy route {evidence.shortfall()}"
+    )
+    cures = []
+    if settings.learning_rate > 0.2 and settings.learning_rate_decay == 1:
+        cures.append("learning_rate 0.2")
+    if settings.explore == "epsilon" and settings.epsilon and settings.epsilon_decay == 1:
+        cures.append("epsilon_decay 0.99")
+    if not cures:
+        return f"{problem}: use learner q, which learns the greedy route itself."
+    return (
+        f"{problem}; that lasts until exploring and the learning rate fall:"
+        f" try {' and '.join(cures)}, or learner q."
+    )
+
+
+def _is_wary(evidence: Evidence) -> bool:
+    """Does an on-policy learner explore, and know where the best route ends?"""
+    run, solution = evidence.run, evidence.solution
+    if run.review.algorithm not in ON_POLICY or not solution:
+        return False
+    explores = run.settings.explore != "epsilon" or run.settings.epsilon > 0.001
+    return explores and run.visits[solution.route()[-1]] >= 20
+
+
+def not_found_yet(evidence: Evidence) -> str | None:
+    since, cap = evidence.run.since_change, evidence.run.settings.max_steps
+    if since >= MANY_STEPS and evidence.has_missed_every_prize:
+        if cap and not _prize_within(evidence.model, cap):
+            return f"No positive reward is within {count(cap, 'step')} of a start: raise max_steps."
+        if evidence.loss:  # or else the best plan does without one too
+            return (
+                f"After {since:,} steps the robot has not met a positive reward, though one is in"
+                f" reach: {_be_hopeful(evidence) or 'run longer'}, or move the reward nearer."
+            )
+    if not evidence.is_failing:
+        return None
+    return (
+        f"After {evidence.run.age:,} steps the greedy route {evidence.shortfall()}, and no setting"
+        " is plainly to blame: run longer."
+    )
+
+
+def _prize_within(model: Model, steps: int) -> bool:
+    seen, frontier = set(model.world.starts), set(model.world.starts)
+    while frontier and steps:
+        if frontier.intersection(model.prizes):
+            return True
+        frontier = {landing for state in frontier for landing in model.landings(state)} - seen
+        seen |= frontier
+        steps -= 1
+    return False
+
+
+def _be_hopeful(evidence: Evidence) -> str | None:
+    """With first guesses that no move lives up to, the robot seeks out what it has not tried."""
+    hope = max(evidence.solution.values) if evidence.solution else 0.0
+    if evidence.run.settings.initial_q >= hope:
+        return None
+    return f"start again with initial_q {short(2 * hope, 2)}"
+
+
+def _explore_more(evidence: Evidence) -> str:
+    settings = evidence.run.settings
+    if settings.explore == "epsilon":
+        epsilon = short(min(1, max(0.3, 2 * settings.epsilon)), 2)
+        return f"try epsilon {epsilon}" + " and epsilon_decay 1" * (settings.epsilon_decay < 1)
+    return f"try boltzmann_alpha {short(settings.boltzmann_alpha / 5, 2)}"
+
+
+# The first that has something to say is the cause; what follows it would only be symptoms.
 TESTS: dict[str, Callable[[Evidence], str | None]] = {
     "diverging": diverging,
     "no-reward": no_reward,
     "no-urgency": no_urgency,
-    "not-found-yet": not_found_yet,
-    "noisy": noisy,
     "stale": stale,
+    "noisy": noisy,
     "nearly-random": nearly_random,
     "locked-in": locked_in,
+    "on-policy": on_policy,
+    "not-found-yet": not_found_yet,
 }
-EXPLAINS_THE_REST = ("diverging", "no-reward", "not-found-yet", "noisy")

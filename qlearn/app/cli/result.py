@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
+from qlearn.app.analysis.prize import Diagnosis
 from qlearn.app.loading.faults import Interrupted, LearnerFault
 from qlearn.app.system import STOP_SIGNALS
 from qlearn.app.text import harmless, time_left
@@ -32,6 +33,11 @@ class Result:
         if fault.kind == "not-a-number":
             result.data["diagnoses"] = [{"id": "diverging", "message": fault.problem}]
         return result
+
+    def add_diagnoses(self, diagnoses: list[Diagnosis]) -> None:
+        self.data["diagnoses"] = [found._asdict() for found in diagnoses]
+        for found in diagnoses:
+            self.lines += ["", f"[{found.id}] {found.message}"]
 
     def fail(self, problem: str, status: int) -> None:
         self.problem = f"{self.problem}\n{problem}".strip()

@@ -9,6 +9,7 @@ from qlearn.app.analysis import iteration
 from qlearn.app.analysis.answers import model_of
 from qlearn.app.analysis.evaluate import Chain, outlook, policy_values
 from qlearn.app.analysis.exact import Solution, describe, solve_model
+from qlearn.app.analysis.prize import diagnose_world
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import LEARNER_FAULT, Result, tell
 from qlearn.app.files.opening import open_world
@@ -166,3 +167,4 @@ def _add_outlook(world: World, solution: Solution, result: Result) -> None:
     cells = [divmod(state, world.columns) for state in route]
     result.lines += lines
     result.data.update(route=cells, expected_steps=ahead.steps, endings=endings)
+    result.add_diagnoses(diagnose_world(model_of(world), solution, ahead))

@@ -31,6 +31,7 @@ from qlearn.app.pictures.learning_curve import CURVES, curve_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import VIEWS, Scene
 from qlearn.app.session.activities import train_and_score
+from qlearn.app.session.review import ask_for_review, needs_review
 from qlearn.app.text import count, quote, short
 from qlearn.settings import InputError
 from qlearn.world import World
@@ -83,15 +84,17 @@ def perform(arguments: Namespace) -> Result:
         _add_trace(run, lessons, result)
 
     progress, diagnoses = assess(snapshot)
+    if needs_review(code, diagnoses) and not stop.is_set():
+        with closing(Pool(1)) as pool, suppress(WorkerDied, CannotStart):
+            snapshot.review = ask_for_review(code, pool).result()
+            diagnoses = assess(snapshot)[1]
     result.lines += _summary(run, snapshot.q, progress, opened.path.stem)
-    result.data.update(
-        _data(run, snapshot.q, progress), diagnoses=[it._asdict() for it in diagnoses]
-    )
+    result.data.update(_data(run, snapshot.q, progress))
     if arguments.evaluate:
         drive = drive_greedily(run.now, snapshot.q, arguments.evaluate)
         result.lines += ["", *drive.lines()]
         result.data["evaluation"] = drive.as_data()
-    result.lines += [line for found in diagnoses for line in ("", f"[{found.id}] {found.message}")]
+    result.add_diagnoses(diagnoses)
     if progress.share is not None:
         run.curve.add_share(run.steps, progress.share)
     _export(run, snapshot.q, arguments, result)

@@ -9,14 +9,16 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from qlearn.app.analysis.answers import Answer, Recent, answer_to, cache_key
-from qlearn.app.analysis.diagnose import Diagnosis, assess
-from qlearn.app.analysis.evidence import Snapshot
+from qlearn.app.analysis.diagnose import assess
+from qlearn.app.analysis.evidence import Review, Snapshot
 from qlearn.app.analysis.explain import Habits
 from qlearn.app.analysis.habits import habits_of
+from qlearn.app.analysis.prize import Diagnosis
 from qlearn.app.analysis.progress import Progress
 from qlearn.app.loading.learner_code import LearnerCode
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
+from qlearn.app.session.review import ask_for_review, needs_review
 from qlearn.settings import InputError
 from qlearn.world import World
 
@@ -34,6 +36,7 @@ class Question(NamedTuple):
 class Analyst:
     def __init__(self) -> None:
         self.pool = Pool(1)
+        self._checkers = Pool(1, reuse=False)  # apart, so that the figures never wait for a check
         self.answers: Recent[Answer] = Recent()
         self.answer: Answer | None = None
         self.progress: Progress | None = None
@@ -45,13 +48,21 @@ class Analyst:
         self._world: World | None = None
         self._code: LearnerCode | None = None
         self._has_habits = False
+        self._review: Review | None = None  # of the present code
+        self._checking: Future[Review] | None = None
+        self._is_outdated = False  # have the code or its review changed since the diagnoses?
         self._question: Question | None = None
         self._rest_until = 0.0
+
+    def close(self) -> None:
+        self.pool.close()
+        self._checkers.close()
 
     def follow(self, run: Run) -> None:
         """Drop at once whatever is about other code, run or world: stale is worse than missing."""
         if run.code is not self._code:
             self._code, self.habits, self._has_habits = run.code, Habits(), False
+            self._review, self._checking, self.diagnoses, self._is_outdated = None, None, [], True
         if run is not self._run or run.now is not self._world:
             self._run, self._world = run, run.now
             self.answer = self.answers.get(run.now)
@@ -59,7 +70,11 @@ class Analyst:
 
     def is_busy(self, run: Run, may_read: bool) -> bool:
         self.follow(run)
+        return bool(self._checking or self._question) or self._has_more_to_ask(run, may_read)
+
+    def _has_more_to_ask(self, run: Run, may_read: bool) -> bool:
         is_behind = self.progress is None or self.progress_at != run.steps or not self._has_habits
+        is_behind = is_behind or self._is_outdated
         return not self.problem and (self.answer is None or (may_read and is_behind))
 
     def work(self, run: Run, may_read: bool, is_running: bool) -> bool:
@@ -69,8 +84,9 @@ class Analyst:
         """
         self.follow(run)
         has_news = self._collect(run.now)
+        self._see_to_review(run.code)
         began = perf_counter()
-        if self._question or not self.is_busy(run, may_read):
+        if self._question or not self._has_more_to_ask(run, may_read):
             return has_news
         if self.answer is None:
             self._ask(partial(self._take_answer, run.now), answer_to, run.now)
@@ -79,9 +95,17 @@ class Analyst:
             self._ask(partial(self._take_habits, run.code), habits_of, run.code.source.listing)
         elif began >= self._rest_until or not is_running:
             take = partial(self._take_assessment, run, run.now, run.steps)
-            self._ask(take, assess, Snapshot.of(run))
+            self._ask(take, assess, Snapshot.of(run, self._review))
+            self._is_outdated = False
             self._rest_until = perf_counter() + max(LEAST_REST, 60 * (perf_counter() - began))
         return has_news
+
+    def _see_to_review(self, code: LearnerCode) -> None:
+        if self._checking and self._checking.done():
+            self._review = Review() if self._checking.exception() else self._checking.result()
+            self._checking, self._is_outdated = None, True
+        elif not self._checking and not self._review and needs_review(code, self.diagnoses):
+            self._checking = ask_for_review(code, self._checkers)
 
     def _ask(
         self, take: Callable[[Any], None], function: Callable[[Any], Any], about: object

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from qlearn.app.analysis.prize import ABOUT_THE_WORLD
 from qlearn.app.analysis.progress import GLOSSES
 from qlearn.app.loading.source import Source
 from qlearn.app.loading.tracing import LinesRun
@@ -44,7 +45,7 @@ def message(session: Session, hint: str, needs_answer: bool) -> tuple[str, bool]
         first = analyst.diagnoses[0]
         return (
             (f"{first.message}\n{hint}", False)
-            if first.id == "no-reward"
+            if first.id in ABOUT_THE_WORLD  # the person may be in the middle of drawing it
             else (first.message, True)
         )
     return hint, False

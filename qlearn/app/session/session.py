@@ -97,7 +97,7 @@ class Session:
 
     def close(self) -> None:
         self.draft.keep(None)
-        self.analyst.pool.close()
+        self.analyst.close()
         self.pool.close()
 
     # Opening, and starting over
