@@ -122,5 +122,13 @@ def too_far_cells(model: Model, values: Sequence[float]) -> set[int]:
     margin = SMALLEST + abs(wandering) * 10 * tie_tolerance(model) / (1 - model.gamma)
     faint = {state for state in states if abs(values[state] - wandering) <= margin}
     better = {state for state in states if values[state] > wandering + margin}
-    edge = [state for state in faint if better.intersection(model.landings(state))]
+
+    def fades_into_better(state: int) -> bool:
+        """As against having a way there that plainly costs too much."""
+        return any(
+            worth >= wandering - margin and any(outcome[1] in better for outcome in outcomes)
+            for worth, outcomes in zip(model.q_values(state, values), model.outcomes[state])
+        )
+
+    edge = list(filter(fades_into_better, faint))
     return faint.intersection(reachable(edge, model.sources.__getitem__))
