@@ -40,8 +40,8 @@ def first_advice(message):
 
 
 def advised_settings(message):
-    pairs = re.findall(r"(\w+) (-?[\d.]+)", first_advice(message))
-    return {name: float(number) for name, number in pairs if name in RULES}
+    pairs = re.findall(r"(\w+) (-?[\d.]+|epsilon$)", first_advice(message))
+    return {name: value for name, value in pairs if name in RULES}
 
 
 # How badly a run is doing, in the ways that a diagnosis may complain of.
@@ -74,7 +74,6 @@ SEEDS = range(4)
 OPEN = "S . . . / . # . . / . . . +1"
 POND = "S . . . . / . H . H . / . . . . +1"
 FIELD = "S . . . . . / . . . . . . / . . . . . . / . . . . . . / . . . . . +1"
-GREEDY = {"explore": "epsilon", "epsilon": 0.05}
 load = qlearn.load
 
 
@@ -88,7 +87,7 @@ load = qlearn.load
         ("diverging", load("jumps", gamma=1), "q", 20_000, largest_q),
         (
             "not-found-yet",
-            world_of("S" + " ." * 200 + " +1", **GREEDY),
+            qlearn.maze(31, 31),
             "q",
             10_000,
             episode_length,
@@ -119,7 +118,7 @@ load = qlearn.load
             episode_length,
         ),
         ("on-policy", load("cliff"), "sarsa", 15_000, loss),
-        ("on-policy", load("rooms"), "sarsa", 70_000, loss),
+        ("on-policy", load("rooms"), "sarsa", 75_000, loss),
     ],
 )
 def test_the_settings_that_are_advised_help(name, world, learner, steps, trouble):
@@ -169,10 +168,10 @@ def test_a_learner_that_is_wary_by_nature_is_told_to_use_q_and_that_helps():
     need("sarsa")
     for seed in SEEDS:
         world = load("rooms", seed=seed, learning_rate=0.2, boltzmann_alpha=0.1)
-        run = trained(world, "sarsa", 70_000)
+        run = trained(world, "sarsa", 75_000)
         found = only_diagnosis(run)
         assert (found.id, "use learner q" in found.message) == ("on-policy", True)
-        assert loss(trained(world, "q", 70_000)) < 0.7 * loss(run)
+        assert loss(trained(world, "q", 75_000)) < 0.7 * loss(run)
 
 
 def test_a_prize_that_moved_leaves_the_robot_stale_and_starting_afresh_helps():

@@ -181,7 +181,7 @@ def _rate_is_gone(evidence: Evidence) -> str | None:
 def _endless_episode(evidence: Evidence) -> str | None:
     run, solution = evidence.run, evidence.solution
     stuck_for = min(run.episode_length, run.age)
-    if not solution or stuck_for < evidence.old_age or not evidence.is_failing:
+    if not solution or stuck_for * 2 < evidence.old_age or not evidence.is_failing:
         return None
     route = solution.route()
     if route[-1] not in evidence.model.ends or evidence.has_missed_every_prize:
@@ -234,11 +234,11 @@ def on_policy(evidence: Evidence) -> str | None:
         f" greedy route {evidence.shortfall()}"
     )
     cures = []
-    if settings.learning_rate > 0.2 and settings.learning_rate_decay == 1:
+    if settings.learning_rate > 0.2:
         cures.append("learning_rate 0.2")
     if settings.explore == "epsilon" and settings.epsilon and settings.epsilon_decay == 1:
         cures.append("epsilon_decay 0.99")
-    if not cures:
+    if not cures or settings.learning_rate_decay < 1:
         return f"{problem}: use learner q, which learns the greedy route itself."
     return (
         f"{problem}; that lasts until exploring and the learning rate fall:"
@@ -261,9 +261,12 @@ def not_found_yet(evidence: Evidence) -> str | None:
         if cap and not _prize_within(evidence.model, cap):
             return f"No positive reward is within {count(cap, 'step')} of a start: raise max_steps."
         if evidence.loss:  # or else the best plan does without one too
+            cure = _be_hopeful(evidence)
+            if cure and evidence.run.settings.explore != "epsilon":
+                cure += " and explore epsilon"  # Boltzmann hardly heeds small differences
             return (
                 f"After {since:,} steps the robot has not met a positive reward, though one is in"
-                f" reach: {_be_hopeful(evidence) or 'run longer'}, or move the reward nearer."
+                f" reach: {cure or 'run longer'}, or move the reward nearer."
             )
     if not evidence.is_failing:
         return None
