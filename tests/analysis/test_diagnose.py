@@ -1,4 +1,6 @@
 import re
+import shutil
+from contextlib import closing
 
 import pytest
 from pytest import approx
@@ -9,10 +11,13 @@ from qlearn.app.analysis.diagnose import assess
 from qlearn.app.analysis.drive import drive_greedily
 from qlearn.app.analysis.evidence import Evidence, Snapshot
 from qlearn.app.files.opening import built_in_worlds
+from qlearn.app.loading.learner_code import load_learner
+from qlearn.app.loading.workers import Pool
+from qlearn.app.session.review import ask_for_review
 from qlearn.app.worlds import painted
 from qlearn.settings import RULES
 from qlearn.world import FLOOR, START, WALL, Cell
-from tests.helpers import need, steer, subclass, work_until, world_of
+from tests.helpers import PROJECT, need, steer, subclass, work_until, world_of
 
 
 def progress_of(run):
@@ -89,7 +94,7 @@ load = qlearn.load
             "not-found-yet",
             qlearn.maze(31, 31),
             "q",
-            10_000,
+            40_000,
             episode_length,
         ),
         ("noisy", world_of("S . +1 / . . -1", slip=0.2), "q", 10_000, unrest),
@@ -257,6 +262,13 @@ def test_a_students_own_sarsa_is_on_policy_and_not_wrong(qgrid, tmp_path):
     learner = subclass(tmp_path / "mine.py", OWN_SARSA)
     data = qgrid("train", "cliff", "--learner", learner, "--steps", 15_000, "--json").data
     assert [it["id"] for it in data["diagnoses"]] == ["on-policy"]
+
+
+def test_a_copy_of_another_algorithm_is_recognised_and_not_blamed(tmp_path):
+    need("dyna_q")
+    copy = shutil.copy(PROJECT / "qlearn/learners/dyna_q.py", tmp_path / "mine.py")
+    with closing(Pool(1)) as pool:
+        assert ask_for_review(load_learner(copy), pool).result() == ("dyna_q", "", "")
 
 
 def test_the_window_blames_the_code_only_once_there_is_trouble(open_session, tmp_path):

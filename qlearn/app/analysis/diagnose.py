@@ -41,8 +41,8 @@ def check_the_code(evidence: Evidence) -> str | None:
     name, review = evidence.run.learner, evidence.run.review
     if review.mistake:
         return (
-            f"Unless {name} is an algorithm of your own, mend it first: `check --as"
-            f" {review.algorithm}` finds a fault. {review.mistake}"
+            f"If {name} is meant to be the algorithm {review.algorithm}, mend it first, with the"
+            f" help of `check`. {review.mistake}"
         )
     if review.fixed_ties and evidence.has_missed_every_prize:  # until then, every move ties
         return f"Let {name} draw lots among its best moves. {review.fixed_ties}"

@@ -18,22 +18,24 @@ def needs_review(code: LearnerCode, diagnoses: list[Diagnosis]) -> bool:
 
 
 def ask_for_review(code: LearnerCode, pool: Pool) -> Future[Review]:
-    """Nobody has said what the code is meant to be, so try what it extends, then the usual."""
-    modules = [parent.__module__ for parent in code.kind.__mro__]
-    extended = [name for name in built_in_learners() if f"qlearn.learners.{name}" in modules]
-    algorithms = list(dict.fromkeys([*extended, "q", "sarsa", "expected_sarsa"]))
-    return pool.submit(review, code.source.listing, algorithms)
+    """Nobody has said what the code is meant to be, so guess from what it extends."""
+    parents = [it.__module__.removeprefix("qlearn.learners.") for it in code.kind.__mro__[1:]]
+    extended = [name for name in parents if name in built_in_learners()]
+    return pool.submit(review, code.source.listing, [*extended, "q", "sarsa", "expected_sarsa"])
 
 
-def review(listing: Listing, algorithms: list[str]) -> Review:
-    """Judge the code as whichever algorithm it is nearest to. For a worker of its own."""
+def review(listing: Listing, likely: list[str]) -> Review:
+    """Any algorithm can clear the code, but only a likely one can blame it. For a worker."""
     tried = []
-    for algorithm in algorithms:
+    for algorithm in dict.fromkeys([*likely, *built_in_learners()]):
         findings = check_alone((listing.path.name, listing), algorithm).findings
-        errors = [it for it in findings if it.severity == "error"]
-        mistakes = [it.message for it in errors if not it.id.endswith("-instead")]
+        faults = [it for it in findings if it.severity != "warning"]
+        is_another = any(it.id.endswith("-instead") for it in faults)  # which is no mistake
+        mistakes = [it.message for it in faults if it.severity == "error" and not is_another]
         ties = [it.message for it in findings if it.id == "ties-not-random"]
-        tried.append((len(errors), Review(algorithm, "".join(mistakes[:1]), "".join(ties[:1]))))
-        if not errors:
-            break
+        found = Review(algorithm, "".join(mistakes[:1]), "".join(ties[:1]))
+        if not faults:
+            return found
+        if algorithm in likely:
+            tried.append(((is_another, len(faults)), found))
     return min(tried, key=lambda pair: pair[0])[1]
