@@ -90,13 +90,8 @@ load = qlearn.load
         ("not-worth-it", load("near_far", gamma=0.5), "q", 10_000, misses_prize),
         ("no-urgency", world_of(OPEN, gamma=1), "q", 3000, misses_prize),
         ("diverging", load("jumps", gamma=1), "q", 20_000, largest_q),
-        (
-            "not-found-yet",
-            qlearn.maze(31, 31),
-            "q",
-            40_000,
-            episode_length,
-        ),
+        ("not-found-yet", qlearn.maze(41, 41), "q", 50_000, episode_length),
+        ("not-found-yet", load("dyna_maze", max_steps=13), "q", 11_000, misses_prize),
         ("noisy", world_of("S . +1 / . . -1", slip=0.2), "q", 10_000, unrest),
         (
             "noisy",

@@ -259,7 +259,10 @@ def not_found_yet(evidence: Evidence) -> str | None:
     since, cap = evidence.run.since_change, evidence.run.settings.max_steps
     if since >= MANY_STEPS and evidence.has_missed_every_prize:
         if cap and not _prize_within(evidence.model, cap):
-            return f"No positive reward is within {count(cap, 'step')} of a start: raise max_steps."
+            return (
+                f"No positive reward is within {count(cap, 'step')} of a start:"
+                f" try max_steps {20 * len(evidence.model.reachable)}."
+            )
         if evidence.loss:  # or else the best plan does without one too
             cure = _be_hopeful(evidence)
             if cure and evidence.run.settings.explore != "epsilon":
