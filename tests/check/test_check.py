@@ -361,6 +361,7 @@ def test_only_the_students_own_code_can_be_right(body, part, verdict, said):
         ("monte_carlo", "sarsa", "monte-carlo-instead"),
         ("expected_sarsa", "q", "expected-sarsa-instead"),
         ("n_step_sarsa", "sarsa_lambda", "n-step-instead"),
+        ("sarsa", "double_q", "wrong-update"),
         ("q", "double_q", "q-learning-instead"),
     ],
 )

@@ -60,7 +60,8 @@ def _explains(
                     kept.add(pair)
         if not (guesses := kept) or len(guesses) > MOST_GUESSES:
             return False
-    return True
+    # One table could hide behind another that stays as it began, where every move ties for best.
+    return any(all(new != old for it in pair for new, old in zip(it, each)) for pair in guesses)
 
 
 def judge_double(subject: Subject, settings: Settings) -> list[Finding]:
