@@ -155,7 +155,7 @@ def test_the_curve_keeps_its_totals_in_bounded_memory():
 
 @pytest.mark.parametrize("name", sorted(set(built_in_worlds()) - {"empty"}))
 def test_every_built_in_world_visibly_learns(name):
-    run = Run(qlearn.load(name))
+    run = Run(qlearn.load(name), "q" if name == "random_walk" else None)  # its own only predicts
     run.train(150_000)
     exact = qlearn.solve(run.now)
     start = run.now.starts[0]

@@ -10,6 +10,7 @@ from qlearn.app.analysis import iteration
 from qlearn.app.analysis.answers import model_of
 from qlearn.app.analysis.evaluate import Chain, outlook
 from qlearn.app.analysis.exact import Solution, describe, solve_for
+from qlearn.app.analysis.prize import diagnose_world
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, LEARNER_FAULT, Result, tell
 from qlearn.app.files.policy import read_policy
@@ -98,7 +99,11 @@ def perform(arguments: Namespace) -> Result:
     scene = Scene(world, solution.q, [], solution, planned=solution)
     view = "exact" if is_optimal and arguments.view == "values" else arguments.view
     origin = world.starts[0] if arguments.route else None
-    result.write(arguments.svg, lambda path: save_svg(grid_picture(scene, view, origin), path))
+    made_by = "optimal policy" if is_optimal else how
+    result.write(
+        arguments.svg,
+        lambda path: save_svg(grid_picture(scene, view, origin, arguments.title, made_by), path),
+    )
     return result
 
 
@@ -197,3 +202,4 @@ def _add_outlook(world: World, solution: Solution, result: Result) -> None:
     cells = [divmod(state, world.columns) for state in route]
     result.lines += lines
     result.data.update(route=cells, expected_steps=ahead.steps, endings=endings)
+    result.add_diagnoses(diagnose_world(model_of(world), solution, ahead))

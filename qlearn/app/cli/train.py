@@ -23,7 +23,12 @@ from qlearn.app.files.saved_run import save_run
 from qlearn.app.files.tables import cell_table, episode_table, save_csv
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import load_learner
-from qlearn.app.loading.options import apply_options, check_episodes_can_end, idle_settings
+from qlearn.app.loading.options import (
+    apply_options,
+    check_episodes_can_end,
+    idle_settings,
+    with_explore,
+)
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.table import Table, clear_move
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
@@ -32,6 +37,7 @@ from qlearn.app.pictures.learning_curve import CURVES, curve_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import VIEWS, Scene
 from qlearn.app.session.activities import train_and_score
+from qlearn.app.session.review import ask_for_review, needs_review
 from qlearn.app.text import count, quote, short
 from qlearn.app.worlds import USUAL_ACTIONS
 from qlearn.settings import InputError
@@ -61,7 +67,8 @@ def add_flags(parser: flags.Parser) -> None:
 def perform(arguments: Namespace) -> Result:
     opened = flags.open_named(arguments)
     code = load_learner(arguments.learner or opened.own_learner())
-    run = opened.start(code, apply_options(opened.world, arguments.options, code.tunable))
+    options = with_explore(arguments.options)
+    run = opened.start(code, apply_options(opened.world, options, code.tunable))
     moves = _read_moves(run.now, arguments.moves)
     if arguments.episodes:
         check_episodes_can_end(run.world, run.state)
@@ -85,15 +92,17 @@ def perform(arguments: Namespace) -> Result:
         _add_trace(run, lessons, result)
 
     progress, diagnoses = assess(snapshot)
+    if needs_review(code, diagnoses) and not stop.is_set():
+        with closing(Pool(1)) as pool, suppress(WorkerDied, CannotStart):
+            snapshot.review = ask_for_review(code, pool).result()
+            diagnoses = assess(snapshot)[1]
     result.lines += _summary(run, snapshot.q, progress, opened.path.stem)
-    result.data.update(
-        _data(run, snapshot.q, progress), diagnoses=[it._asdict() for it in diagnoses]
-    )
+    result.data.update(_data(run, snapshot.q, progress))
     if arguments.evaluate:
         drive = take_drive(run.now, snapshot.q, arguments.evaluate, code.predicts)
         result.lines += ["", *drive.lines()]
         result.data["evaluation"] = drive.as_data()
-    result.lines += [line for found in diagnoses for line in ("", f"[{found.id}] {found.message}")]
+    result.add_diagnoses(diagnoses)
     if progress.score is not None:
         run.curve.add_score(run.steps, progress.score, code.predicts)
     _export(run, snapshot.q, arguments, result)
@@ -224,12 +233,15 @@ def _export(run: Run, q: Table, arguments: Namespace, result: Result) -> None:
     def draw(path: str) -> None:
         view, answer = arguments.view, answer_to(run.now, run.code.predicts)
         if view not in VIEWS:
-            picture = curve_picture(run, "return" if view == "curve" else view, answer.optimum)
+            which = "return" if view == "curve" else view
+            picture = curve_picture(run, which, answer.optimum, arguments.title)
         elif VIEWS[view].needs_answer and answer.unbounded:
             raise answer.unbounded
         else:
             scene = Scene(run.now, q, run.visits, answer.solution, predicts=run.code.predicts)
-            picture = grid_picture(scene, view, run.now.starts[0] if arguments.route else None)
+            origin = run.now.starts[0] if arguments.route else None
+            how = f"{run.code.name} after {count(run.steps, 'step')}"
+            picture = grid_picture(scene, view, origin, arguments.title, how)
         save_svg(picture, path)
 
     result.write(arguments.svg, draw)
