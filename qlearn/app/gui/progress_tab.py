@@ -32,7 +32,7 @@ class ProgressTab(ttk.Frame):
         self.drive_button = ttk.Button(top, text="Test drive", command=on_drive)
         tooltip(
             self.drive_button,
-            "Make 100 episodes with only the best known moves (random, for td), learning nothing (T).",
+            "Make 100 episodes by the best known moves (random, for td), learning nothing (T).",
         )
         self.drive_button.pack(side="right", padx=("3p", 0))
         self.picker.pack(side="left", fill="both", expand=True)
