@@ -264,9 +264,28 @@ def test_a_lab_opens_its_world_and_copies_its_starter(sit_down, answers, tmp_pat
     person.wait_for(lambda: "learn is not written yet" in page.get())
     write(tmp_path / "mine.py", Q)
     person.wait_for(lambda: "It passes" in page.get())
-    person.choose("Help", "Lab 3*")
+
+
+def test_a_labs_buttons_keep_the_students_work(sit_down, answers, tmp_path):
+    path = write(tmp_path / "mine.py", Q)
+    person = sit_down("cliff", path, learning_rate="0.1")
+    person.choose("Help", "Lab 5*")
     person.click(person.screen.lab.buttons["Open world"])
-    assert person.run.code.name == "q"
+    assert person.run.code.path.name == "mine.py"
+    assert "still mine.py. learning_rate is back at 0.5." in person.status
+
+    for keep, replace, running in (
+        (None, None, "learner"),
+        (False, False, "learner"),
+        (True, None, "mine"),
+    ):
+        person.choose("Learner", "Built-in learner", "Q-learning")
+        answers.update({"save": path, "save first": keep, "replace": replace})
+        person.click(person.screen.lab.buttons["Copy starter"])
+        assert person.run.code.path.stem == running and path.read_text().strip() == Q.strip()
+    answers.update({"save": path, "save first": False, "replace": True})
+    person.click(person.screen.lab.buttons["Copy starter"])
+    assert "My SARSA" in path.read_text()
 
 
 def test_a_learners_number_becomes_a_field(sit_down):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from tkinter import filedialog, messagebox, ttk
 
-from qlearn.app.files.outputs import Kind, check_destination, would_destroy
+from qlearn.app.files.outputs import CODE, Kind, check_destination, would_destroy
 from qlearn.app.gui.theme import ALARM, PANEL, Theme
 from qlearn.app.gui.widgets import SideWindow
 from qlearn.settings import InputError
@@ -73,12 +73,16 @@ def ask_to_open(parent: tk.Misc, title: str, only: str = "") -> Path | None:
 def save_as(
     parent: tk.Misc, title: str, stem: str, kind: Kind, write: Callable[[Path], object]
 ) -> Path | None:
-    """Ask where, and write there. Returns the file, or None if nothing was saved."""
+    """Ask where, and write there. Returns the file, or None if the person gave up.
+
+    A file of code that is already there is somebody's work, so the offer is to use it as it is.
+    """
     chosen = filedialog.asksaveasfilename(
         parent=parent,
         title=title,
         initialfile=stem + kind.suffix,
         defaultextension=kind.suffix,
+        confirmoverwrite=kind is not CODE,  # the system's question has Yes as its default
         filetypes=[(FILE_TYPES[kind.suffix], kind.suffix), ("All files", "*")],
     )
     if not chosen:
@@ -86,6 +90,11 @@ def save_as(
     path = Path(chosen)
     try:
         check_destination(path, kind)
+        if kind is CODE and would_destroy(path, kind):
+            question = f"You already have {path.name}. Keep it as it is, and run it?"
+            keeps = messagebox.askyesnocancel("qgrid", question, parent=parent, default="yes")
+            if keeps is not False:
+                return path if keeps else None
         warning = f"{path.name} is not {kind.name}, and what it holds would be lost. Replace it?"
         if would_destroy(path, kind) and not messagebox.askyesno(
             "qgrid", warning, parent=parent, icon="warning", default="no"

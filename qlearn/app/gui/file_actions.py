@@ -196,14 +196,12 @@ class FileActions:
 
     def lab_buttons(self, lab: catalogue.Entry) -> dict[str, tuple[Callable[[], object], str]]:
         """Reading changes nothing: a lab's world and its starter each wait for their button."""
-
-        def open_its_world() -> None:
-            if self.may_replace():  # a lab begins with Q-learning, not with the last one's homework
-                self.session.open(open_world(world), {}, keep_learner=False)
-
         buttons: dict[str, tuple[Callable[[], object], str]] = {}
         if world := catalogue.lab_world(lab.path):
-            buttons["Open world"] = (partial(self.act, open_its_world), f"Open the world {world}.")
+            buttons["Open world"] = (
+                partial(self.open, world),
+                f"Open {world} afresh, with its own settings.",
+            )
         if starter := catalogue.lab_starter(lab.path):
             copy = partial(self.act, partial(self._copy_code, starter, starter.stem))
             buttons["Copy starter"] = (copy, "Save a copy of the starter file, and run that.")

@@ -30,6 +30,7 @@ from qlearn.app.session.notice import Notice
 from qlearn.app.session.planning import Planning
 from qlearn.app.session.player import SKIP, Player
 from qlearn.app.session.undo import UndoList
+from qlearn.app.text import as_text
 from qlearn.app.worlds import blank, cleared, painted
 from qlearn.settings import InputError
 from qlearn.world import Cell, World
@@ -102,18 +103,22 @@ class Session:
 
     # Opening, and starting over
 
-    def open(
-        self, opened: Opened, options: Mapping[str, object], keep_learner: bool = True
-    ) -> None:
+    def open(self, opened: Opened, options: Mapping[str, object]) -> None:
         """If this raises InputError, the work that was open is still there."""
         old = self.document
-        keep_learner = keep_learner and old.is_picked and not built_in_name(opened.world.learner)
+        keep_learner = old.is_picked and not built_in_name(opened.world.learner)
         new = Document.open(opened, options, old.learner.path if keep_learner else None)
         self.player.pause()
         self.undo_list.keep(old)
         self._turn_to(new)
         is_work = old.has_unsaved_learning or old.has_unsaved_settings
-        self.notice.say(" ".join([*opened.notes, *[f"Undo brings back {old.title}."] * is_work]))
+        notes = [*opened.notes, *[f"The learner is still {old.learner.path.name}."] * keep_learner]
+        if new.path == old.path:  # the map looks the same, so a change of settings would go unseen
+            before = old.run.world.settings.as_dict()
+            for name, value in new.run.world.settings.as_dict().items():
+                if value != before[name] and name != "seed":
+                    notes.append(f"{name} is back at {as_text(value)}.")
+        self.notice.say(" ".join([*notes, *[f"Undo brings back {old.title}."] * is_work]))
 
     def recover_draft(self) -> None:
         opened = open_world(self.draft.left_behind[-1])
