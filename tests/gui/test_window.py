@@ -519,3 +519,18 @@ def test_compare_offers_values_that_suit_the_setting(sit_down):
         assert len(offered) > 1 or setting == "learner"
         for value in offered if setting != "learner" else ():
             apply_options(person.run.world, {setting: value})
+
+
+def test_help_says_what_q_is_and_the_steering_task_stays_until_it_is_done(sit_down):
+    person = sit_down("frozen_lake")
+    assert "starts at 1 here" in person.screen.why.page.get()
+    person.press("s")
+    person.choose("Help", "What is Q*")
+    assert "all one colour" in person.side_window().page.get()
+    person.side_window().destroy()
+    person.board.focus_force()
+    person.choose("Help", "Steer it*")
+    for key in ("Right", "Right", "Down", "Right", "Right", "Right", "Right"):  # +10, -10, +10
+        assert "+10 twice" in person.status
+        person.press(key)
+    person.wait_for(lambda: "+10 twice" not in person.status)

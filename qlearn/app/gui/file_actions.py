@@ -16,11 +16,13 @@ from qlearn.app.files.tables import cell_table, episode_table, save_csv
 from qlearn.app.gui import dialogs
 from qlearn.app.gui.reader import Reader, find_reader, from_markdown
 from qlearn.app.gui.theme import Theme
+from qlearn.app.gui.widgets import paragraphs
 from qlearn.app.loading.source import Source
 from qlearn.app.pictures.grid import grid_picture
 from qlearn.app.pictures.learning_curve import curve_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import VIEWS, Scene
+from qlearn.app.session.activities import what_q_is
 from qlearn.app.session.session import Session
 from qlearn.app.system import open_in_idle
 from qlearn.app.text import whole_number
@@ -194,6 +196,12 @@ class FileActions:
         else:
             Reader(self.theme, page.title, from_markdown(read_text(page.path)))
 
+    def explain_q(self) -> None:
+        if reader := find_reader(self.root, "What is Q?"):
+            reader.destroy()  # it may be about another world
+        lines = what_q_is(self.session.run.settings.initial_q)
+        Reader(self.theme, "What is Q?", paragraphs(lines), size=(30, 17))
+
     def lab_buttons(self, lab: catalogue.Entry) -> dict[str, tuple[Callable[[], object], str]]:
         """Reading changes nothing: a lab's world and its starter each wait for their button."""
         buttons: dict[str, tuple[Callable[[], object], str]] = {}
@@ -210,7 +218,8 @@ class FileActions:
     def try_steering(self) -> None:
         if self.may_replace():
             self.session.open(open_world("tiny"), {})
-            self.session.notice.say("Steer with the arrow keys. Go to the +10 twice, and watch Q.")
+            self.session.notice.say("")
+            self.session.document.asks_to_steer = True
 
     def edit_code(self) -> None:
         path = self.session.code_file.path

@@ -130,6 +130,9 @@ def all_menus(
         for lab in catalogue.labs()
     ]
     help = (
+        Item("What is Q?", files.explain_q),
+        Item("Steer it yourself in a tiny world", files.try_steering),
+        LINE,
         *(page for page in manual if page.key),
         Item("Manual", items=tuple(manual)),
         LINE,

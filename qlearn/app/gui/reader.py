@@ -13,8 +13,10 @@ Pieces = list[tuple[str, str]]
 
 
 class Reader(SideWindow):
-    def __init__(self, theme: Theme, title: str, passage: Passage) -> None:
-        super().__init__(theme.root, title, (theme.em(46), theme.em(48)))
+    def __init__(
+        self, theme: Theme, title: str, passage: Passage, size: tuple[int, int] = (46, 48)
+    ) -> None:
+        super().__init__(theme.root, title, (theme.em(size[0]), theme.em(size[1])))
         ttk.Button(self.body, text="Close", command=self.destroy).pack(
             side="bottom", anchor="e", pady=("6p", 0)
         )

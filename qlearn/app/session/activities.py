@@ -17,17 +17,25 @@ from qlearn.app.loading.workers import Pool
 from qlearn.app.pictures.move import Move
 from qlearn.app.pictures.views import Scene
 from qlearn.app.session.analyst import Analyst
+from qlearn.app.text import short
 from qlearn.world import DIRECTIONS, World
 
 SCORED_CELLS = 2000  # in a larger world, scoring is left to the analyst
 DRIVEN_EPISODES = 100
 MOST_HURRIED = 100  # moves in a row
 TRAIL = 10  # cells
-WHAT_Q_IS = (
-    "Q is the robot's guess at the reward to come, for each move in each cell.",
-    "Every Q starts at 0. Each move mends one of them, from what it paid and where it led.",
-    "Colour shows a cell's best Q, and the arrow its best move. Press Start to see them spread.",
-)
+
+
+def what_q_is(initial_q: float) -> list[str]:
+    start = f"Every Q starts at {short(initial_q)}"
+    if initial_q:
+        start += " here (the setting initial_q), so at first the floor is all one colour"
+    return [
+        "Q is the robot's guess at the reward to come, for each move in each cell.",
+        f"{start}. Each move mends one Q, from what it paid and where it led.",
+        "Colour shows a cell's best Q, and the arrow its best move."
+        f" Press Start to see them {'change' if initial_q else 'spread'}.",
+    ]
 
 
 class Spot(NamedTuple):
@@ -192,7 +200,8 @@ class Learning:
         if lesson := self.lesson:
             return explain(lesson, self.run.code.path.name, self.analyst.habits)
         if steps == 0:
-            return ["What is Q?", *WHAT_Q_IS, f"{world.title}. {world.about}" * bool(world.about)]
+            about = f"{world.title}. {world.about}" * bool(world.about)
+            return ["What is Q?", *what_q_is(world.settings.initial_q), about]
         hint = "Press Step, or run at 100 steps a second or slower, to see each move's arithmetic."
         return [f"Step {steps:,}", hint]
 

@@ -48,6 +48,7 @@ class Document:
     on_disk: World
     safe: World  # the same, with any flags that it was opened with
     safe_steps: int
+    asks_to_steer: bool = False  # until the robot has twice reached a gain
 
     @classmethod
     def open(cls, opened: Opened, options: Mapping[str, object], picked: Path | None) -> Document:

@@ -31,6 +31,8 @@ def message(session: Session, hint: str, needs_answer: bool) -> tuple[str, bool]
         return notice.text, notice.is_warning
     if session.fault:
         return f"Paused. {session.fault.headline}", True
+    if session.document.asks_to_steer and session.activity is session.learning:
+        return "Steer with the arrow keys. Go to the +10 twice, and watch Q.", False
     if analyst.problem:
         return analyst.problem, True
     if needs_answer and not session.solution_for(session.activity.spot().world):

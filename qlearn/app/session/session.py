@@ -363,6 +363,9 @@ class Session:
         """Do what is due, for a few milliseconds. Is there something new to show?"""
         with self.catching():
             self._keep_draft()
+            if self.document.asks_to_steer and sum(paid > 0 for paid in self.run.returns) >= 2:
+                self.document.asks_to_steer = False
+                return True
             is_our_planner = isinstance(self.activity, Planning) and not self.planner
             if not is_our_planner and self.code_file.was_saved():
                 self._reload()
