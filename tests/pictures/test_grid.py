@@ -182,3 +182,30 @@ def test_the_svg_puts_shapes_where_they_are():
     assert list(map(float, polygon.get("points").replace(",", " ").split())) == [1, 2, 3, 4, 5, 7]
     assert (begins.get("text-anchor"), ends.get("text-anchor")) == ("start", "end")
     assert (float(begins.get("x")), float(begins.get("y"))) == (30, approx(60, abs=5))
+
+
+def test_a_value_that_has_spread_looks_more_like_its_source_than_like_zero():
+    page = Page(scene_of("S . +10 / . . -10", {1: (0, 10, 0, 0), 4: (9, 0, 0, 0)}), "values")
+    assert darkness(page.fill(1, 1)) > 0.8 * darkness(page.fill(0, 1)) > darkness(page.fill(0, 0))
+
+
+def test_walls_and_rewards_do_not_stretch_the_scale_to_zero():
+    scene = scene_of(". . +10 / # # #", {0: (0, 9, 0, 0), 1: (0, 10, 0, 0)})
+    assert Shading.whole(scene, "values").tint.number_at(0) == 9
+
+
+def test_visits_are_marked_in_whole_numbers_where_their_colours_are():
+    scene = scene_of(". . . / . . +1")
+    scene.visits = [0, 1, 1, 2, 50, 0]
+    assert not [shape for shape in Page(scene, "visits").shapes if "." in shape.text]
+    tint = Shading.whole(scene, "visits").tint
+    ticks = tint.ticks(4, whole=True)
+    assert list(map(tint.number_at, ticks.values())) == approx([0, 3, 12, 28, 50])
+
+
+def test_the_route_stops_where_nothing_is_known():
+    def route(rows):
+        return Shading.whole(scene_of(". . . / S . +1", rows), "values").route(3)
+
+    assert route({}) == [3] and route({3: (0, 1, 0, 0)}) == [3, 4]
+    assert route({3: (2, 2, 2, 2)}) == [3, 0]  # all four are known to be as good

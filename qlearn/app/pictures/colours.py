@@ -52,10 +52,15 @@ class Tint:
     """
 
     def __init__(
-        self, low: float, high: float, colour: str = AMBER, sizes: Sequence[float] = ()
+        self,
+        low: float,
+        high: float,
+        colour: str = AMBER,
+        sizes: Sequence[float] = (),
+        has_zero: bool = False,
     ) -> None:
         """`sizes` says how far from 0 the values are, leaving out those that are 0."""
-        nearest, largest = min(sizes, default=0.0), max(-low, high)
+        nearest, largest = 0.0 if has_zero else min(sizes, default=0.0), max(-low, high)
         self.power = 2 if sum(sizes) < 0.35 * largest * len(sizes) else 1
         self.low = -rounded(-low, up=True) if low < 0 else 0.0
         self.high = rounded(high, up=True) if high > 0 or low >= 0 else 0.0
@@ -66,7 +71,10 @@ class Tint:
         steps = [shade / SHADES for shade in range(1, SHADES)]
         self.edges = [-self._size(step, -self.low or 1) for step in reversed(steps)] + [0.0, 5e-324]
         self.edges += [self._size(step, self.high or 1) for step in steps]
-        strengths = [0.1 + 0.9 * (shade / (SHADES - 1)) ** 1.25 for shade in range(SHADES)]
+        palest = 0.25 if self.inner else 0.1  # far from 0 must not look like nearly 0
+        strengths = [
+            palest + (1 - palest) * (shade / (SHADES - 1)) ** 1.25 for shade in range(SHADES)
+        ]
         self.colours = [paler(VIOLET, strength) for strength in reversed(strengths)] + [PAPER]
         self.colours += [paler(colour, strength) for strength in strengths]
 
@@ -79,6 +87,14 @@ class Tint:
         first, last = -1.0 if self.low else 0.0, 1.0 if self.high else 0.0
         at = first + (last - first) * share
         return self._size(at, self.high) if at > 0 or not self.low else -self._size(-at, -self.low)
+
+    def ticks(self, gaps: int, whole: bool) -> dict[float, float]:
+        """Numbers for the legend, each with its share of the way along. `whole` is for counts."""
+        even = {self.number_at(mark / gaps): mark / gaps for mark in range(gaps + 1)}
+        if not whole:
+            return even
+        start, end = min(even), max(even)
+        return {n: ((n - start) / (end - start)) ** (1 / self.power) for n in map(round, even)}
 
     def colour(self, number: float) -> str:
         return self.colours[bisect(self.edges, number)]

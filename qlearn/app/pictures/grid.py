@@ -75,7 +75,7 @@ def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
     x = max(4.0, min(layout.left, layout.width - scale - sum(widths)))
     y = layout.bottom + 1.2 * font
 
-    shapes = [text(x, y, name, font, anchor="w"), *_scale(shaded.tint, x + heading, y, bar, font)]
+    shapes = [text(x, y, name, font, anchor="w"), *_scale(shaded, x + heading, y, bar, font)]
     shapes, x = shapes if name else [], x + scale
     for (look, label), width in zip(keys, widths):
         if x + width - 1.5 * font < layout.width:
@@ -86,15 +86,16 @@ def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
     return shapes
 
 
-def _scale(tint: colours.Tint, x: float, y: float, width: float, font: float) -> list[Shape]:
+def _scale(shaded: Shading, x: float, y: float, width: float, font: float) -> list[Shape]:
+    tint = shaded.tint
     shapes, top, bottom = [], y - font / 2, y + font / 2
     for part in range(24):
         corners = (x + width * part / 24, top, x + width * (part + 1) / 24, bottom)
         shapes.append(Shape("rectangle", corners, tint.colour(tint.number_at((part + 0.5) / 24))))
     shapes.append(Shape("rectangle", (x, top, x + width, bottom), "", colours.FADED))
     gaps = 4 if width > 15 * font else 2
-    for mark in range(gaps + 1):
-        at, label = x + width * mark / gaps, short(tint.number_at(mark / gaps), 2)
+    for number, share in tint.ticks(gaps, whole=shaded.view == "visits").items():
+        at, label = x + width * share, short(number, 2)
         shapes.append(Shape("line", (at, bottom, at, bottom + 0.25 * font), colours.FADED))
         shapes.append(text(at, y + 1.35 * font, label, font))
     return shapes

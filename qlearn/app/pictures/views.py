@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import cycle
 from typing import NamedTuple
 
 from qlearn.app.analysis.exact import Solution
@@ -102,6 +103,7 @@ class Shading:
         self.numbers: list[float] = []
         self.low = self.high = 0.0
         self.sizes: list[float] = []
+        self.has_zero = False  # in a cell that is tinted
         self.own_colour = cache(partial(own_colour, scene.world))
 
     @classmethod
@@ -116,10 +118,14 @@ class Shading:
         shown = [*numbers, *map(min, self.scene.q[cells])] if self.view == "q" else numbers
         self.low, self.high = min(self.low, min(shown)), max(self.high, max(shown))
         self.sizes += map(abs, filter(None, shown))
+        self.has_zero = self.has_zero or any(
+            not number and cell.kind in STANDABLE
+            for number, cell in zip(shown, cycle(self.scene.world.cells[cells]))
+        )
 
     @cached_property
     def tint(self) -> Tint:
-        return Tint(self.low, self.high, VIEWS[self.view].colour, self.sizes)
+        return Tint(self.low, self.high, VIEWS[self.view].colour, self.sizes, self.has_zero)
 
     def fills(self, cells: slice) -> list[str]:
         tints = self.tint.colour_all(self.numbers[cells])
@@ -170,9 +176,13 @@ class Shading:
         return is_right(tuple(self.scene.q[state]), self.scene.visits[state], optimal)
 
     def route(self, state: int) -> list[int]:
-        source, q = self._source(), self.scene.q
-        return route(
-            self.scene.world,
-            state,
-            lambda at: source.choice[at][0] if source else greedy_move(q[at]),
+        """It stops at a cell where nothing is known yet, rather than make up a way."""
+        source, q, world = self._source(), self.scene.q, self.scene.world
+        cells = route(
+            world, state, lambda at: source.choice[at][0] if source else greedy_move(q[at])
         )
+        for place, at in enumerate(cells[:-1]):
+            is_new = source.values[at] == 0 if source else max(q[at]) == world.settings.initial_q
+            if is_new and len(self._best(at)) == len(world.actions):
+                return cells[: place + 1]
+        return cells
