@@ -534,3 +534,14 @@ def test_help_says_what_q_is_and_the_steering_task_stays_until_it_is_done(sit_do
         assert "+10 twice" in person.status
         person.press(key)
     person.wait_for(lambda: "+10 twice" not in person.status)
+
+
+def test_the_speed_label_counts_the_hurried_steps(sit_down):
+    person = sit_down("empty")
+    label = person.screen.strip.speed
+    assert label["text"].endswith("\n10+ steps/s")
+    person.press("space")
+    person.wait_for(lambda: "+" not in label["text"])
+    assert int(label["text"].split()[-2].replace(",", "")) > 20
+    person.press("h")
+    person.wait_for(lambda: label["text"].endswith("\n10 steps/s"))

@@ -244,7 +244,9 @@ class Screen(ttk.Frame):
 
     def _show_words(self) -> None:
         session, run, fault = self.session, self.session.run, self.session.fault
-        self.strip.show(session.player.is_active, session.activity.can_go_back)
+        self.strip.show(
+            session.player.is_active, session.activity.can_go_back, reports.speed(session)
+        )
         if fault:
             self.why.show_fault(fault)
             if fault is not self._fault_shown and not self.is_open(self.code):

@@ -71,7 +71,6 @@ class Strip(ttk.Frame):
         self.slider.set(DELAYS.index(delay))
         self.slider.pack(side="left", fill="x", expand=True)
         tooltip(self.slider, "The wait between moves: F for faster, D for slower.")
-        self._show_delay(delay)
 
     def fit(self, theme: Theme) -> None:
         self.slider.configure(width=theme.em(1.2), sliderlength=theme.em(1.1), length=theme.em(5))
@@ -80,14 +79,9 @@ class Strip(ttk.Frame):
         self.slider.set(self.slider.get() + notches)
 
     def _slid(self, notch: str) -> None:
-        delay = DELAYS[int(float(notch))]
-        self._show_delay(delay)
-        self.on_delay(delay)
+        self.on_delay(DELAYS[int(float(notch))])
 
-    def _show_delay(self, delay: float) -> None:
-        rate = f"{1 / delay:,.0f} step{'s' * (delay < 1)}/s" if delay else "flat out"
-        self.speed.configure(text=f"Delay {delay:g} s\n{rate}")
-
-    def show(self, running: bool, can_go_back: bool) -> None:
+    def show(self, running: bool, can_go_back: bool, speed: str) -> None:
+        self.speed.configure(text=speed)
         self.buttons["Start"].configure(text="Pause" if running else "Start")
         self.buttons["Back"].state(["!disabled" if can_go_back else "disabled"])

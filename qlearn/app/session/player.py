@@ -18,6 +18,18 @@ class Player:
         self.delay = 0.1
         self.owed = 0  # steps asked for by Step or Skip
         self._last_step = 0.0  # when it was due
+        self._measure_afresh()
+
+    def _measure_afresh(self) -> None:
+        self.pace: float | None = None  # steps really made in a second, of late
+        self._counted, self._counting_since = 0, perf_counter()
+
+    def count(self, steps: int) -> None:
+        self._counted += steps
+        if (seconds := perf_counter() - self._counting_since) >= max(1, 2 * self.delay):
+            pace = self._counted / seconds
+            self._measure_afresh()
+            self.pace = pace
 
     @property
     def is_active(self) -> bool:
@@ -29,6 +41,7 @@ class Player:
 
     def start(self) -> None:
         self.running = True
+        self._measure_afresh()
         self._last_step = perf_counter() - self.delay
 
     def pause(self) -> None:
@@ -36,6 +49,7 @@ class Player:
 
     def set_delay(self, delay: float) -> None:
         self.delay = delay
+        self._measure_afresh()
         self._last_step = max(self._last_step, perf_counter() - delay)
 
     def wait(self, delay: float) -> float:

@@ -10,6 +10,7 @@ from qlearn.app.loading.tracing import LinesRun
 from qlearn.app.pictures.chart import Chart
 from qlearn.app.pictures.learning_curve import change_chart, learning_curve
 from qlearn.app.session.planning import Planning
+from qlearn.app.session.player import WATCHABLE
 from qlearn.app.session.session import Session
 
 WORKING = "Working out the exact answer…"
@@ -22,6 +23,17 @@ def counter(session: Session) -> str:
         words.append(f"Seed {session.run.world.settings.seed}")
         words.append(file.path.name + " does not load" * bool(file.fault))
     return "   ".join(words)
+
+
+def speed(session: Session) -> str:
+    """Hurry makes more steps than the delay suggests, so then the speed is measured."""
+    player, delay = session.player, session.player.delay
+    if not delay:
+        return "Delay 0 s\nflat out"
+    rate = f"{1 / delay:,.0f}"
+    if session.hurries and delay >= WATCHABLE and session.activity is session.learning:
+        rate = f"{player.pace:,.0f}" if player.running and player.pace else f"{rate}+"
+    return f"Delay {delay:g} s\n{rate} step{'s' * (rate != '1')}/s"
 
 
 def message(session: Session, hint: str, needs_answer: bool) -> tuple[str, bool]:

@@ -352,6 +352,7 @@ class Session:
             self.player.pause()
             self._end_drive()
             raise InputError(str(problem)) from None
+        self.player.count(self.run.steps - steps)
         if self.activity.finished:
             self._end_drive()
         if is_owed and learning.passed_over >= SKIP:
