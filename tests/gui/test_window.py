@@ -545,3 +545,13 @@ def test_the_speed_label_counts_the_hurried_steps(sit_down):
     assert int(label["text"].split()[-2].replace(",", "")) > 20
     person.press("h")
     person.wait_for(lambda: label["text"].endswith("\n10 steps/s"))
+
+
+def test_why_works_out_q_learnings_sum_when_the_code_gives_another_number(sit_down, tmp_path):
+    body = "def learn(self, s, a, r, n, done):\n    self.q[s][a] = r"
+    person = sit_down("cliff", subclass(tmp_path / "mine.py", body))
+    person.press("Left", "Left")
+    person.press("Up")
+    said = person.screen.why.page.get()
+    assert person.screen.why.change["text"] == "0 → -1"
+    assert "= 0 + 0.5 × (-1 − 0)\n   = -0.5\n" in said and "F5" in said

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import fsum, isclose
 from string import Formatter
 from typing import NamedTuple
@@ -40,6 +40,7 @@ class Explanation:
     remarks: list[str] = field(default_factory=list)
     chances: dict[str, float] = field(default_factory=dict)  # by each move's name, where known
     moves_ahead: Sequence[int] = ()  # those whose Q went into the target
+    textbook: list[Line] = field(default_factory=list)  # Q-learning's sums, if it did otherwise
 
     def lines(self) -> list[str]:
         chances = ", ".join(f"{name} {chance:.1%}" for name, chance in self.chances.items())
@@ -87,6 +88,10 @@ def explain(lesson: Lesson, learner_name: str, habits: Habits) -> Explanation:
         did = "left it at" if story.new == story.old else f"changed it from {short(story.old)} to"
         story.remarks.append(f"{story.name}: {learner_name} {did} {short(story.new, digits)}.")
         story.remarks.append(f"Q-learning would give {short(textbook, digits)}.")
+        (best,) = looks_ahead(lesson, "max", habits)
+        instead = replace(story, new=textbook, sums=story.textbook)
+        _add_sums(instead, lesson, best, AHEAD_NAMES["max"])
+        story.moves_ahead = [] if lesson.done else best.moves
     if lesson.others_changed:
         story.remarks.append(f"{count(lesson.others_changed, 'other Q value')} changed too.")
     return story

@@ -253,7 +253,8 @@ class Screen(ttk.Frame):
                 self.tabs.select(self.why)
         elif self.is_open(self.why):
             is_new = session.activity is session.learning and not run.steps
-            self.why.show_story(session.activity.story(), is_new and len(run.now.cells) > 6)
+            offers_to_steer = is_new and len(run.now.cells) > 6
+            self.why.show_story(session.activity.story(), offers_to_steer, not run.code.built_in)
         self._fault_shown = fault
         session.shows_code = self.is_open(self.code)
         if session.shows_code:

@@ -6,7 +6,7 @@ import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
 
-from qlearn.app.analysis.explain import Explanation
+from qlearn.app.analysis.explain import Explanation, Line
 from qlearn.app.gui.theme import Theme
 from qlearn.app.gui.widgets import Page, paragraphs
 from qlearn.app.loading.faults import LearnerFault
@@ -14,6 +14,10 @@ from qlearn.app.pictures.colours import INK, PAPER, TERMS
 from qlearn.app.text import short
 
 BAR = 14  # blocks, for a chance of 1
+
+
+def _sums(lines: list[Line]) -> list[tuple[str, str]]:
+    return [(words, f"sum {term}") for line in lines for words, term in [*line, ("\n", "")]]
 
 
 class WhyTab(ttk.Frame):
@@ -44,7 +48,9 @@ class WhyTab(ttk.Frame):
             if wanted != bool(widget.winfo_manager()):
                 widget.grid(row=row, sticky="ew") if wanted else widget.grid_remove()
 
-    def show_story(self, story: Explanation | list[str], offers_to_steer: bool) -> None:
+    def show_story(
+        self, story: Explanation | list[str], offers_to_steer: bool, is_own_code: bool
+    ) -> None:
         self._arrange(isinstance(story, Explanation), offers_to_steer)
         if not isinstance(story, Explanation):
             self.page.show([(story[0] + "\n", "heading"), *paragraphs(story[1:])])
@@ -52,11 +58,13 @@ class WhyTab(ttk.Frame):
         self.name.configure(text=story.name)
         self.change.configure(text=f"{short(story.old)} → {short(story.new)}")
         passage = [(f"{story.heading}. ", "bold"), (story.move + "\n", ""), ("\n", "gap")]
-        for pieces in story.sums:
-            passage += [*((words, f"sum {term}") for words, term in pieces), ("\n", "sum")]
+        passage += _sums(story.sums)
         passage += [
             piece for remark in story.remarks for piece in (("\n", "gap"), (remark + "\n", ""))
         ]
+        if story.textbook:
+            passage += [("\n", "gap"), ("Q-learning's sum:\n", "faded sum"), *_sums(story.textbook)]
+            passage += [("\n", "gap"), ("Press F5 to check your code.\n", "bold")] * is_own_code
         if story.chances:
             passage += [("\n", "gap"), ("The chance that each move had:\n", "faded sum")]
         for name, chance in story.chances.items():
