@@ -555,3 +555,42 @@ def test_why_works_out_q_learnings_sum_when_the_code_gives_another_number(sit_do
     said = person.screen.why.page.get()
     assert person.screen.why.change["text"] == "0 → -1"
     assert "= 0 + 0.5 × (-1 − 0)\n   = -0.5\n" in said and "F5" in said
+
+
+def test_the_tabs_stay_under_the_pointer(sit_down):
+    person = sit_down("tiny")
+    tabs = person.screen.tabs
+
+    def places():
+        left = tabs.winfo_rootx()
+        found = {
+            left + x: tabs.tk.call(tabs, "identify", "tab", x, 10)
+            for x in range(tabs.winfo_width())
+        }
+        return [min(x for x in found if str(found[x]) == str(tab)) for tab in range(4)]
+
+    before, width = places(), tabs.winfo_width()
+    person.press("n")
+    assert tabs.winfo_width() > width and places() == pytest.approx(before, abs=4)
+
+
+def test_the_check_window_leaves_the_tabs_in_view(sit_down):
+    person = sit_down("tiny")
+    person.press("n", "F5")
+    check = person.side_window()
+    left, right = check.winfo_rootx(), check.winfo_rootx() + check.winfo_width()
+    side = person.screen.side
+    assert right <= side.winfo_rootx() or left >= side.winfo_rootx() + side.winfo_width()
+
+
+def test_no_half_line_shows_under_the_curve(sit_down):
+    person = sit_down("cliff")
+    person.press("k", "n", "n")
+    page, covered = person.screen.progress.summary, []
+    for _ in range(12):
+        page.text.yview_scroll(2, "pixels")
+        person.root.update()
+        covered.append(page.cover.winfo_ismapped())
+    page.text.yview_moveto(1)
+    person.root.update()
+    assert any(covered) and not page.cover.winfo_ismapped()

@@ -22,7 +22,7 @@ class CheckWindow(SideWindow):
         on_findings: Callable[[dict[int, str]], object],
     ) -> None:
         """`on_show` gives the code, and the task that it is probably meant for."""
-        super().__init__(theme.root, "Check", (theme.em(42), theme.em(26)))
+        super().__init__(theme.root, "Check", (theme.em(36), theme.em(26)), over_grid=True)
         self.on_show, self.pool = on_show, Pool(1, reuse=False)
         self.on_findings = on_findings
         self.source: Source | None = None

@@ -159,7 +159,7 @@ class SettingsTab(Scrolled):
                 text, note = "", str(value)
             elif name in self.sliders:
                 now = getattr(decayed, name)
-                note = "By now, with decay: " * (now != value) + in_words(name, now)
+                note = f"Decay has made it {short(now, 2)}. " * (now != value) + in_words(name, now)
             self.notes[name].configure(text=note)
             if self.shown.get(name) != text:
                 self.shown[name] = text

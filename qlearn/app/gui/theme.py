@@ -33,6 +33,8 @@ class Theme:
         self.style = ttk.Style(root)
         if platform.system(root) == "x11":  # elsewhere the native look is the right one
             self._paint()
+        # The Code tab widens its panel to the left, so only tabs on the right stay where they are.
+        self.style.configure("TNotebook", tabposition="ne")
         fitting = min(root.winfo_screenwidth() / WIDTH, root.winfo_screenheight() / (HEIGHT - 5))
         self.usual = int(min(platform.text_size(root), fitting))
         if platform.system(root) != "aqua":  # gaps are in points: keep them in step with the text

@@ -25,6 +25,7 @@ class Page(tk.Frame):
         text.configure(padx="6p", pady="4p", spacing1="1p", spacing3="1p", state="disabled")
         text.configure(wrap="word")
         self.bar = ttk.Scrollbar(self, command=text.yview)
+        self.cover = tk.Frame(text, background=PAPER)
         text.configure(yscrollcommand=self._scrolled)
         text.pack(side="left", fill="both", expand=True, padx=(0, "5p"))
         text.tag_configure("heading", font="heading", spacing3="3p")
@@ -55,6 +56,13 @@ class Page(tk.Frame):
             self.bar.place(relx=1, relheight=1, anchor="ne")  # over the margin: nothing reflows
         else:
             self.bar.place_forget()
+        # Half a line at the bottom looks like a fault, so it is covered until it is all in view.
+        line = self.text.dlineinfo(f"@0,{self.text.winfo_height()}")
+        _, top, _, seen, baseline = line or (0, 0, 0, 0, 0)
+        if float(last) < 1 and seen < 1.2 * baseline:
+            self.cover.place(y=top, relwidth=1, relheight=1, bordermode="outside")
+        else:
+            self.cover.place_forget()
 
     def show(self, passage: Passage) -> None:
         if passage != self.passage:
@@ -164,7 +172,13 @@ def choice_box(
 class SideWindow(tk.Toplevel):
     """A second window, which Escape closes."""
 
-    def __init__(self, parent: tk.Misc, title: str, size: tuple[int, int] | None = None) -> None:
+    def __init__(
+        self,
+        parent: tk.Misc,
+        title: str,
+        size: tuple[int, int] | None = None,
+        over_grid: bool = False,
+    ) -> None:
         super().__init__(parent)
         self.title(title)
         self.body = ttk.Frame(self, padding="8p")
@@ -175,8 +189,11 @@ class SideWindow(tk.Toplevel):
         if size:
             across, down = platform.room_on_screen(self, 0)
             width, height = min(size[0], across), min(size[1], down)
-            # Beside the main window if there is room; otherwise over its right-hand side.
-            x = max(0, min(main.winfo_x() + main.winfo_width(), across - width))
+            # Beside the main window if there is room; otherwise over its grid or its tabs.
+            x = main.winfo_x() + main.winfo_width()
+            if over_grid and x + width > across:
+                x = main.winfo_x()
+            x = max(0, min(x, across - width))
             y = max(0, min(main.winfo_y(), down - height))
             self.geometry(f"{width}x{height}+{x}+{y}")
         else:
