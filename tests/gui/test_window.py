@@ -594,3 +594,12 @@ def test_no_half_line_shows_under_the_curve(sit_down):
     page.text.yview_moveto(1)
     person.root.update()
     assert any(covered) and not page.cover.winfo_ismapped()
+
+
+def test_a_trail_passes_behind_a_cells_number(sit_down):
+    person = sit_down("tiny")
+    person.press("Down", "Right")
+    board = person.board
+    x, y = board.coords(board.layers[0].items[-1])
+    kinds = [board.type(item) for item in board.find_overlapping(x, y, x, y)]
+    assert kinds[-3:] == ["line", "rectangle", "text"]

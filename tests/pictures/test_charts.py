@@ -95,3 +95,9 @@ def test_a_long_curve_averages_as_many_episodes_as_it_says():
     chart = curve("EE" * 40 + "NNNEE" + "EE" * 49, "length")
     assert "average of 3 episodes" in chart.caption
     assert chart.traces[0].points[39:44] == [(40, 2), (41, 3), (42, 3), (43, 3), (44, 2)]
+
+
+def test_the_optimum_is_named_clear_of_the_curve():
+    plot = Plot(Trace("", POINTS, optimum=30))
+    label = next(shape for shape in plot.shapes if "optimal mean 30" in shape.text)
+    assert label.points[1] + label.size / 2 < min(plot.line(colours.SERIES[0]).points[1::2])

@@ -209,3 +209,9 @@ def test_the_route_stops_where_nothing_is_known():
 
     assert route({}) == [3] and route({3: (0, 1, 0, 0)}) == [3, 4]
     assert route({3: (2, 2, 2, 2)}) == [3, 0]  # all four are known to be as good
+
+
+def test_the_ice_key_is_shown_only_where_ice_is_drawn():
+    scene = scene_of("slip: 0.2 / S . . / . . +1")
+    for view, is_shown in {"values": True, "q": False}.items():
+        assert any(shape.text.startswith("ice") for shape in Page(scene, view).shapes) == is_shown

@@ -128,7 +128,7 @@ class Board(tk.Canvas):
             self._raise_overlays()
 
     def _raise_overlays(self) -> None:
-        for name in OVERLAYS:
+        for name in (*OVERLAYS, "number", "head", "robot", "reward"):
             self.tag_raise(name)
 
     def show_route(self, wanted: bool) -> None:

@@ -37,20 +37,21 @@ class Layer:
         if self.items[kept:]:
             call(canvas, "delete", *self.items[kept:])
         self.items[kept:] = [
-            call(canvas, "create", new.kind, new.points, "-tags", self.tag, *self._options(new))
+            call(canvas, "create", new.kind, new.points, *self._options(new))
             for new in shapes[kept:]
         ]
         self.shapes = shapes
 
     def _options(self, shape: Shape) -> tuple[Any, ...]:
         fill = paler(shape.colour, 0.16) if shape.faint else shape.colour
+        common = ("-fill", fill, "-tags", (self.tag, shape.tag))
         if shape.kind == "text":
             font = (self.family, -max(shape.size, 1), "bold" if shape.bold else "normal")
             words = ("-text", shape.text, "-font", font, "-anchor", shape.anchor)
-            return ("-fill", fill, *words, "-angle", 90 * shape.upright)
+            return (*common, *words, "-angle", 90 * shape.upright)
         if shape.kind == "line":
-            return ("-fill", fill, "-width", shape.width, "-dash", shape.dash)
-        return ("-fill", fill, "-outline", shape.edge, "-width", shape.width)
+            return (*common, "-width", shape.width, "-dash", shape.dash)
+        return (*common, "-outline", shape.edge, "-width", shape.width)
 
 
 class ChartCanvas(tk.Canvas):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from qlearn.app.pictures import colours
-from qlearn.app.pictures.shapes import LETTER_WIDTH, Shape, flat, text
+from qlearn.app.pictures.shapes import LETTER_WIDTH, Shape, flat, text, text_width
 from qlearn.app.pictures.views import Look
 from qlearn.app.text import fit, signed
 from qlearn.world import DIRECTIONS, Direction
@@ -40,21 +40,14 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
 
     if look.is_icy:
         reach = min(0.4 * size, max(0.16 * size, 0.55 * font))
-        for start, length in ((0.0, reach), (0.6 * reach, 0.55 * reach)):
-            left, bottom = x + 0.06 * size + start, y + 0.94 * size
-            glint = (left, bottom, left + length, bottom - length)
-            shapes.append(Shape("line", glint, colours.GLINT, width=max(1, size / 50)))
+        shapes += _glints(x + 0.06 * size, y + 0.94 * size, reach, max(1, size / 50))
     if kind == "mud":
         for across, down, radius in PUDDLES:
             box = (across - radius, down - radius / 2, across + radius, down + radius / 2)
             shapes.append(Shape("oval", _scaled(box, x, y, size), colours.paler(colours.MUD, 0.6)))
     if kind != "floor" or look.jump is not None:
         shapes += _frame_and_label(look, x, y, size, small)
-    for gust in range(min(look.wind, 4)):
-        top = y + size * (0.08 + 0.09 * gust)
-        chevron = ((0.77, 0.08), (0.85, 0.0), (0.93, 0.08))
-        points = flat((x + size * across, top + size * down) for across, down in chevron)
-        shapes.append(Shape("line", points, colours.WIND, width=max(1, size / 30)))
+    shapes += _gusts(look.wind, x + 0.85 * size, y + 0.08 * size, 0.08 * size, max(1, size / 30))
 
     scale = size if look.number is None else size * 0.75
     arrow_y = centre_y if look.number is None else y + size * 0.44
@@ -65,8 +58,42 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
     if look.too_far:
         shapes.append(text(centre_x, arrow_y, "?", scale * 0.5, colours.FADED))
     if look.number is not None:
-        shapes.append(text(centre_x, y + size * 0.83, fit(look.number, 7), small))
+        shapes += _plated(text(centre_x, y + size * 0.83, fit(look.number, 7), small), look.fill)
     return shapes
+
+
+def key_shapes(look: Look, x: float, y: float, size: float, font: float) -> list[Shape]:
+    """A cell for the legend. Ice and wind fill it, as in a corner they would be too small to see."""
+    plain = cell_shapes(look._replace(is_icy=False, wind=0), x, y, size, font)
+    shapes = [shape for shape in plain if len(shape.text) < 2]  # numbers would not fit
+    if look.is_icy:
+        shapes += _glints(x + 0.15 * size, y + 0.82 * size, 0.62 * size, size / 9)
+    return shapes + _gusts(look.wind, x + size / 2, y + 0.2 * size, 0.28 * size, size / 9)
+
+
+def _glints(left: float, bottom: float, reach: float, width: float) -> list[Shape]:
+    return [
+        Shape("line", (x, bottom, x + length, bottom - length), colours.GLINT, width=width)
+        for x, length in ((left, reach), (left + 0.6 * reach, 0.55 * reach))
+    ]
+
+
+def _gusts(wind: int, x: float, top: float, arm: float, width: float) -> list[Shape]:
+    return [
+        Shape("line", (x - arm, y + arm, x, y, x + arm, y + arm), colours.WIND, width=width)
+        for y in (top + 1.125 * arm * gust for gust in range(min(wind, 4)))
+    ]
+
+
+def _plated(number: Shape, fill: str) -> list[Shape]:
+    """A number on a patch of its cell's colour, so that no trail or route strikes it through."""
+    (x, y), across, down = (
+        number.points,
+        text_width(number.text, number.size) / 2,
+        number.size * 0.55,
+    )
+    plate = Shape("rectangle", (x - across, y - down, x + across, y + down), fill, tag="number")
+    return [plate, number._replace(tag="number")]
 
 
 def _scaled(points: tuple[float, ...], x: float, y: float, size: float) -> tuple[float, ...]:
@@ -86,8 +113,8 @@ def _ending(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
     if look.fill == colours.GAIN and value <= 0:  # its number alone would look like a danger
         return [
             square,
-            _filling("goal", centre_x, y + size * 0.36, size, font * 0.7),
-            _filling(signed(value, 5), centre_x, y + size * 0.72, size * 0.6, font * 0.5),
+            _filling("goal", centre_x, y + size * 0.28, size, font * 0.7),
+            _filling(signed(value, 5), centre_x, y + size * 0.74, size * 0.6, font * 0.5),
         ]
     return [square, _filling(signed(value, 5), centre_x, y + size / 2, size, font)]
 
@@ -146,10 +173,11 @@ def _wedges(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
         for move, colour in enumerate(look.wedges)
     ]
     height = min(font * 1.15, max(size / 7.5, font * 0.66))
-    for (down, across), number in zip(DIRECTIONS.values(), look.wedge_numbers):
+    for (down, across), number, fill in zip(DIRECTIONS.values(), look.wedge_numbers, look.wedges):
         place = (centre[0] + across * size * 0.28, centre[1] + down * size * 0.35)
         room = max(4, int(size * 0.4 / (height * LETTER_WIDTH)))
         is_best = number == max(look.wedge_numbers) != min(look.wedge_numbers)
         colour = colours.INK if is_best else colours.ARROW
-        shapes.append(text(*place, fit(number, room), height, colour, bold=is_best and room > 4))
+        label = text(*place, fit(number, room), height, colour, bold=is_best and room > 4)
+        shapes += _plated(label, fill)
     return shapes

@@ -98,6 +98,9 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
     low, high, clipped = y_range(chart)
     legend, legend_height = _legend(chart, width, height, font)
     top = font * (0.9 + 1.9 * bool(chart.title) + 1.2 * bool(chart.caption))
+    caption_y = top - 1.1 * font
+    has_key = bool(chart.optima) and not chart.optima_differ
+    top += 0.9 * font * has_key
     bottom = max(height - legend_height - 3 * font, top + font)
     y_ticks = ticks(low, high, (bottom - top) / (2.2 * font))
     left = 2 * font + max(text_width(tick_label(y), small) for y in [*y_ticks, 10])
@@ -134,7 +137,7 @@ def chart_shapes(chart: Chart, width: float, height: float, font: float) -> list
         title = cut_to(chart.title, 1.3 * font, width)
         shapes.append(text(width / 2, 1.3 * font, title, 1.2 * font, bold=True))
     if chart.caption:
-        shapes.append(text(width / 2, top - 1.1 * font, chart.caption, small, colours.FADED))
+        shapes.append(text(width / 2, caption_y, chart.caption, small, colours.FADED))
     return shapes + legend
 
 
@@ -145,16 +148,9 @@ def _annotations(chart: Chart, axes: Axes, font: float) -> list[Shape]:
         if trace.optimum is not None:
             y, colour = axes.at(0, trace.optimum)[1], colours.INK if shared else _colour(number)
             shapes.append(Shape("line", (axes.left, y, axes.right, y), colour, dash=(4, 4)))
-            if shared:
-                label = f"optimal mean {short(trace.optimum, 3)}"
-                box = (
-                    axes.right - 0.95 * text_width(label, font),
-                    y - 1.3 * font,
-                    axes.right,
-                    y - 2,
-                )
-                shapes.append(Shape("rectangle", box, colours.PAPER))
-                shapes.append(text(axes.right, y - 0.75 * font, label, font, anchor="e"))
+            if shared:  # its key goes above the plot, where no curve can run
+                label = f"- - - optimal mean {short(trace.optimum, 3)}"
+                shapes.append(text(axes.right, axes.top - 0.8 * font, label, font, anchor="e"))
                 break
     free_from = axes.left
     for at, label in chart.marks:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from qlearn.app.pictures import colours
-from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers
+from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers, key_shapes
 from qlearn.app.pictures.move import robot_shapes
 from qlearn.app.pictures.shapes import Layout, Picture, Shape, cut_to, pointer, text, text_width
 from qlearn.app.pictures.views import VIEWS, Look, Scene, Shading
@@ -79,8 +79,7 @@ def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
     shapes, x = shapes if name else [], x + scale
     for (look, label), width in zip(keys, widths):
         if x + width - 1.5 * font < layout.width:
-            key = cell_shapes(look, x, y - font * 0.6, key_size, font)
-            shapes += [shape for shape in key if len(shape.text) < 2]  # numbers would not fit
+            shapes += key_shapes(look, x, y - font * 0.6, key_size, font)
             shapes.append(text(x + key_size + 0.3 * font, y + 0.15 * font, label, font, anchor="w"))
             x += width
     return shapes
@@ -111,7 +110,7 @@ def _keys(shaded: Shading) -> list[tuple[Look, str]]:
         (shaded.view == "error" and solution, wrong, "wrong move"),
         (too_far, floor._replace(too_far=True), "too far for this gamma"),
         (
-            world.settings.slip,
+            world.settings.slip and shaded.view != "q",  # which has no room for glints
             floor._replace(is_icy=True),
             f"ice: {percent(world.settings.slip)} slip",
         ),
@@ -137,12 +136,18 @@ def grid_picture(scene: Scene, view: str, route_from: int | None = None) -> Pict
 
     def shapes() -> Iterator[Shape]:
         yield text(width / 2, 1.8 * font, cut_to(title, 1.3 * font, width), 1.2 * font, bold=True)
+        numbers = []  # they go over the route
         for state in range(len(world.cells)):
             look = shaded.look(state, has_room_for_numbers(size, font))
-            yield from cell_shapes(look, *layout.corner(state), size, font)
+            for shape in cell_shapes(look, *layout.corner(state), size, font):
+                if shape.tag == "number":
+                    numbers.append(shape)
+                else:
+                    yield shape
         yield from frame_shapes(layout, world)
         if route_from is not None:
             yield from route_shapes(layout, shaded.route(route_from))
+        yield from numbers
         yield from robot_shapes(layout, scene.robot)
         yield from legend_shapes(layout, shaded)
 

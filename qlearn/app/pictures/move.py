@@ -96,7 +96,10 @@ def reward_shapes(layout: Layout, move: Move | None) -> list[Shape]:
     label, font = signed(move.reward, 6), layout.font
     x, y = layout.centre(move.landing)
     came_down = layout.centre(move.origin)[1] < y  # then above would hide the move's arrow
-    y += (_radius(layout) + 0.8 * font) * (1 if came_down else -1)
+    away = _radius(layout) + 0.8 * font
+    if move.resumes_at != move.landing:  # a goal, hole or cliff, whose own words must stay in view
+        away = max(away, layout.size / 2)
+    y += away if came_down else -away
     half = text_width(label, font) / 2 + 0.3 * font
     box = (x - half, y - 0.65 * font, x + half, y + 0.65 * font)
     return [

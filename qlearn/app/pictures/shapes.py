@@ -24,6 +24,7 @@ class Shape(NamedTuple):
     bold: bool = False
     upright: bool = False  # text that reads from bottom to top
     faint: bool = False  # see-through, where the medium can do that
+    tag: str = ""  # "number" goes over the lines that cross a cell, and "head" over that
 
 
 class Layout(NamedTuple):
@@ -106,5 +107,11 @@ def pointer(
     x, y = back(gap)
     return [
         Shape("line", flat([*path[:-1], back(length / 2)]), colour, width=width, dash=dash),
-        Shape("polygon", flat([(x, y), back(length, -0.5), back(length, 0.5)]), colour, colour),
+        Shape(
+            "polygon",
+            flat([(x, y), back(length, -0.5), back(length, 0.5)]),
+            colour,
+            colour,
+            tag="head",
+        ),
     ]
