@@ -63,7 +63,7 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
 
 
 def key_shapes(look: Look, x: float, y: float, size: float, font: float) -> list[Shape]:
-    """A cell for the legend. Ice and wind fill it, as in a corner they would be too small to see."""
+    """A cell for the legend. Ice and wind fill it: in a corner they would be too small to see."""
     plain = cell_shapes(look._replace(is_icy=False, wind=0), x, y, size, font)
     shapes = [shape for shape in plain if len(shape.text) < 2]  # numbers would not fit
     if look.is_icy:
@@ -139,10 +139,8 @@ def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) 
     inset = width / 2 + 1
     corners = (x + inset, y + inset, x + size - inset, y + size - inset)
     height = min(small, size * 0.85 / (len(label) * LETTER_WIDTH))
-    return [
-        Shape("rectangle", corners, "", colour, width),
-        text(x + width + 2, y + width + height * 0.65, label, height, colour, "w", bold=True),
-    ]
+    words = text(x + width + 2, y + width + height * 0.65, label, height, colour, "w", bold=True)
+    return [Shape("rectangle", corners, "", colour, width), words._replace(tag="number")]
 
 
 def _arrows(

@@ -58,7 +58,8 @@ def route_shapes(layout: Layout, route: list[int]) -> list[Shape]:
         return []
     width = max(1.0, min(layout.size / 10, layout.font / 3))
     path = [layout.centre(state) for state in cells]
-    return pointer(path, colours.ROUTE, width, gap=0.35 * layout.size)  # leave the reward readable
+    gap = 0.42 if has_room_for_numbers(layout.size, layout.font) else 0.35
+    return pointer(path, colours.ROUTE, width, gap=gap * layout.size)  # short of the cell's words
 
 
 def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
