@@ -364,7 +364,7 @@ class Session:
         """Do what is due, for a few milliseconds. Is there something new to show?"""
         with self.catching():
             self._keep_draft()
-            if self.document.asks_to_steer and sum(paid > 0 for paid in self.run.returns) >= 2:
+            if self.document.asks_to_steer and self._has_steered_enough:
                 self.document.asks_to_steer = False
                 return True
             is_our_planner = isinstance(self.activity, Planning) and not self.planner
@@ -375,6 +375,11 @@ class Session:
                 self._note_share()
             return any([self._play(), self.notice.has_just_expired(), has_news])
         return True
+
+    @property
+    def _has_steered_enough(self) -> bool:
+        """Two gains; or so many episodes that the person has clearly moved on."""
+        return self.run.episodes > 50 or sum(paid > 0 for paid in self.run.returns) >= 2
 
     def _note_share(self) -> None:
         progress, steps, curve = self.analyst.progress, self.analyst.progress_at, self.run.curve
