@@ -159,7 +159,9 @@ class SettingsTab(Scrolled):
                 text, note = "", str(value)
             elif name in self.sliders:
                 now = getattr(decayed, name)
-                note = f"Decay has made it {short(now, 2)}. " * (now != value) + in_words(name, now)
+                note = in_words(name, now)
+                if now != value:
+                    note = f"By now, with decay, {note[0].lower()}{note[1:]}"
             self.notes[name].configure(text=note)
             if self.shown.get(name) != text:
                 self.shown[name] = text

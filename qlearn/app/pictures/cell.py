@@ -122,7 +122,7 @@ def _ending(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
 def _filling(words: str, x: float, y: float, size: float, font: float) -> Shape:
     """White text, as large as fits."""
     height = min(size * 0.5, size * 0.9 / (len(words) * (LETTER_WIDTH + 0.12)), font * 2.2)
-    return text(x, y, words, max(height, 4), colours.PAPER, bold=True)
+    return text(x, y, words, max(height, 4), colours.PAPER, bold=True)._replace(tag="number")
 
 
 def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) -> list[Shape]:
