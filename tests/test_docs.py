@@ -10,7 +10,7 @@ import pytest
 
 import qlearn
 from qlearn.app.analysis.diagnose import TESTS
-from qlearn.app.check import choice_mistakes, update_mistakes
+from qlearn.app.check.findings import SEVERITIES
 from qlearn.app.cli import window
 from qlearn.app.files.catalogue import lab_starter, lab_world, labs
 from qlearn.app.files.opening import open_world
@@ -68,7 +68,8 @@ def test_a_page_tells_the_truth(page, tmp_path, qgrid, monkeypatch):
     for words, shown in commands(text):
         assert words[:2] == ["python", "qgrid.py"]
         chosen = re.findall(r"--learner (\w+) |learner=(\S+)", " ".join(words) + " ")
-        if set(re.findall(r"\w+", str(chosen))) - set(built_in_learners()):
+        names = re.findall(r"[\w.]+", str(chosen))
+        if any(name not in built_in_learners() and not Path(name).exists() for name in names):
             continue  # an instructor has taken that learner out
         result = qgrid(*words[2:])
         said = " ".join((result.out + result.err).split())
@@ -84,8 +85,9 @@ def test_the_reference_tables_are_complete():
         )
     for name in TESTS:
         assert f"| `{name}` |" in text_of("qlearn/docs/progress.md")
-    for name in [*choice_mistakes.MESSAGES, *(mistake.id for mistake in update_mistakes.MISTAKES)]:
-        assert f"`{name}`" in text_of("qlearn/docs/checking.md")
+    for names in SEVERITIES.values():
+        for name, sentence in names.items():
+            assert f"| `{name}` | {sentence} |" in text_of("qlearn/docs/mistakes.md")
 
 
 def test_each_lab_has_its_parts():

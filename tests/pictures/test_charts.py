@@ -12,8 +12,8 @@ from tests.helpers import steer, world_of
 
 
 class Plot:
-    def __init__(self, *traces, marks=()):
-        self.shapes = chart_picture(Chart("", "x", "y", traces, marks)).shapes
+    def __init__(self, *traces, **more):
+        self.shapes = chart_picture(Chart("", "x", "y", traces, **more)).shapes
         numbers = [shape for shape in self.shapes if shape.text.lstrip("-").isdigit()]
         left = min(shape.points[0] for shape in numbers)
         bottom = max(shape.points[1] for shape in numbers)
@@ -101,3 +101,16 @@ def test_the_optimum_is_named_clear_of_the_curve():
     plot = Plot(Trace("", POINTS, optimum=30))
     label = next(shape for shape in plot.shapes if "optimal mean 30" in shape.text)
     assert label.points[1] + label.size / 2 < min(plot.line(colours.SERIES[0]).points[1::2])
+
+
+def test_a_study_spans_its_own_values_and_leaves_none_out():
+    points = [(-100, -900), *((x, 10) for x in range(-90, 30, 10))]
+    plot = Plot(Trace("", points), is_study=True)
+    assert list(zip(*plot.read(plot.line(colours.SERIES[0])))) == points
+
+
+def test_a_study_of_values_far_apart_has_a_log_scale():
+    plot = Plot(Trace("", [(1, 0), (10, 5), (1000, 9)]), is_study=True)
+    assert [number for number, _ in plot.x] == [1, 10, 100, 1000]
+    one, ten, thousand = plot.line(colours.SERIES[0]).points[::2]
+    assert one == plot.x[0][1] and thousand - ten == approx(2 * (ten - one), abs=0.3)

@@ -10,13 +10,14 @@ from typing import NoReturn
 from qlearn.app.cli.result import tell
 from qlearn.app.files.disk import is_a_stream
 from qlearn.app.files.map_writer import stated_settings
-from qlearn.app.files.opening import Opened, built_in_worlds
+from qlearn.app.files.opening import Opened, built_in_worlds, open_world
 from qlearn.app.files.outputs import CSV, RUN, SVG, check_destination, would_destroy
+from qlearn.app.loading.rules_code import NamedRules
 from qlearn.app.loading.run import STEP_BUDGET
 from qlearn.app.text import as_text, is_number, quote, whole_number
 from qlearn.settings import RULES, InputError, Settings, did_you_mean
 
-NEEDS = {"view": "svg", "route": "svg", "table": "csv", "step_budget": "episodes"}
+NEEDS = {"view": "svg", "route": "svg", "title": "svg", "table": "csv", "step_budget": "episodes"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -34,12 +35,12 @@ class Parser(argparse.ArgumentParser):
         settings = self.add_argument_group("settings (a flag beats the file, which beats these)")
         for name, rule in RULES.items():
             help = f"{rule.help} ({as_text(getattr(Settings, name))})"
-            shown = "|".join(rule.choices) or "N"
+            shown = "|".join(rule.choices) or ("NAMES" if rule.read else "N")
             settings.add_argument("--" + name.replace("_", "-"), metavar=shown, help=help)
 
         arguments, unknown = self.parse_known_args(self._joined(words))
         given = vars(arguments)
-        arguments.options = {name: given[name] for name in RULES if given[name] is not None}
+        arguments.options = {n: given[n] for n in (*RULES, "rules") if given.get(n) is not None}
         for word in unknown:
             flag, equals, value = word.partition("=")
             if not (flag.startswith("--") and equals):
@@ -94,6 +95,14 @@ def add_world(parser: Parser, optional: bool = False) -> None:
         help="a built-in name, a map file or a saved run",
     )
     parser.add_argument("--legend", default="", help='what symbols mean, as in "1=# 2=S 3=+10"')
+    parser.add_argument("--rules", metavar="F", help="a file with outcomes(world, state, action)")
+
+
+def open_named(arguments: argparse.Namespace) -> Opened:
+    opened = open_world(arguments.world, arguments.legend)
+    if isinstance(opened.world.rules, NamedRules) and not arguments.rules:
+        raise opened.world.rules.refusal()
+    return opened
 
 
 def add_learner(parser: Parser) -> None:
@@ -117,6 +126,7 @@ def add_length(parser: Parser, default_steps: int) -> None:
 def add_exports(parser: Parser, csv: str, svg: str) -> None:
     parser.add_argument("--csv", metavar="F", help=f"write {csv} as CSV")
     parser.add_argument("--svg", metavar="F", help=f"draw {svg} as SVG")
+    parser.add_argument("--title", default="", metavar="TEXT", help="the heading of that picture")
 
 
 def asked_for(opened: Opened, options: Iterable[str]) -> list[str]:

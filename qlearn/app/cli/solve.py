@@ -9,9 +9,9 @@ from qlearn.app.analysis import iteration
 from qlearn.app.analysis.answers import model_of
 from qlearn.app.analysis.evaluate import Chain, outlook, policy_values
 from qlearn.app.analysis.exact import Solution, describe, solve_model
+from qlearn.app.analysis.prize import diagnose_world
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import LEARNER_FAULT, Result, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.tables import cell_table, save_csv
 from qlearn.app.loading.options import LEARNING_SETTINGS, apply_options, idle_settings
 from qlearn.app.loading.planner_code import find_planner, planner_in
@@ -20,7 +20,7 @@ from qlearn.app.pictures.grid import grid_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import Scene
 from qlearn.app.text import count, percent, short
-from qlearn.app.worlds import symbol
+from qlearn.app.worlds import arrives, symbol
 from qlearn.settings import InputError
 from qlearn.solver import largest_change, random_policy
 from qlearn.world import World
@@ -51,7 +51,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     if arguments.planner and arguments.policy != "optimal":
         raise InputError("Give either --planner or --policy, not both.")
     steps = opened.saved.counters["steps"] if opened.saved else 0
@@ -77,6 +77,7 @@ def perform(arguments: Namespace) -> Result:
     ]
     result.data.update(
         grid=grids.symbols(world),
+        actions=world.actions,
         values=grids.json_table(world, solution.values),
         q=grids.json_table(world, solution.q),
         policy=grids.json_table(world, solution.policy),
@@ -91,7 +92,11 @@ def perform(arguments: Namespace) -> Result:
     scene = Scene(world, solution.q, [], solution, planned=solution)
     view = "exact" if is_optimal and arguments.view == "values" else arguments.view
     origin = world.starts[0] if arguments.route else None
-    result.write(arguments.svg, lambda path: save_svg(grid_picture(scene, view, origin), path))
+    made_by = "optimal policy" if is_optimal else how
+    result.write(
+        arguments.svg,
+        lambda path: save_svg(grid_picture(scene, view, origin, arguments.title, made_by), path),
+    )
     return result
 
 
@@ -143,10 +148,11 @@ def _tables(world: World, solution: Solution) -> list[str]:
 def _add_outlook(world: World, solution: Solution, result: Result) -> None:
     ahead, route = outlook(Chain(model_of(world), solution.choice, world.starts)), solution.route()
     places = [world.place(state) for state in route[:LONGEST_ROUTE_SHOWN]]
-    ending = " ..." if len(route) > len(places) or world.can_stand(route[-1]) else ""
+    ending = " ..." if len(route) > len(places) or not arrives(world, route) else ""
     if world.settings.slip and ending and route[-1] == route[-2]:
         ending = ", where it pushes against the edge until a slip carries it on"
     unslipped = ", if it never slips" if world.settings.slip else ""
+    unslipped = ", by each move's likeliest outcome" if world.rules else unslipped
     lines = ["", f"Route from {places[0]}{unslipped}: {' '.join(places[1:])}{ending}"]
     if len(world.starts) > 1:
         lines.append(f"On average over the {len(world.starts):,} cells where an episode can start:")
@@ -166,3 +172,4 @@ def _add_outlook(world: World, solution: Solution, result: Result) -> None:
     cells = [divmod(state, world.columns) for state in route]
     result.lines += lines
     result.data.update(route=cells, expected_steps=ahead.steps, endings=endings)
+    result.add_diagnoses(diagnose_world(model_of(world), solution, ahead))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from argparse import Namespace
 from contextlib import closing, suppress
 from math import fsum
@@ -17,12 +18,16 @@ from qlearn.app.analysis.history import History, Lesson
 from qlearn.app.analysis.progress import GLOSSES, Progress
 from qlearn.app.cli import flags, grids
 from qlearn.app.cli.result import BAD_INPUT, ProgressLine, Result, Stop, tell
-from qlearn.app.files.opening import open_world
 from qlearn.app.files.saved_run import save_run
 from qlearn.app.files.tables import cell_table, episode_table, save_csv
 from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.loading.learner_code import load_learner
-from qlearn.app.loading.options import apply_options, check_episodes_can_end, idle_settings
+from qlearn.app.loading.options import (
+    apply_options,
+    check_episodes_can_end,
+    idle_settings,
+    with_explore,
+)
 from qlearn.app.loading.run import Run
 from qlearn.app.loading.table import Table, clear_move
 from qlearn.app.loading.workers import CannotStart, Pool, WorkerDied
@@ -31,7 +36,9 @@ from qlearn.app.pictures.learning_curve import CURVES, curve_picture
 from qlearn.app.pictures.svg import save_svg
 from qlearn.app.pictures.views import VIEWS, Scene
 from qlearn.app.session.activities import train_and_score
+from qlearn.app.session.review import ask_for_review, needs_review
 from qlearn.app.text import count, quote, short
+from qlearn.app.worlds import USUAL_ACTIONS
 from qlearn.settings import InputError
 from qlearn.world import World
 
@@ -57,9 +64,10 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def perform(arguments: Namespace) -> Result:
-    opened = open_world(arguments.world, arguments.legend)
+    opened = flags.open_named(arguments)
     code = load_learner(arguments.learner or opened.own_learner())
-    run = opened.start(code, apply_options(opened.world, arguments.options, code.tunable))
+    options = with_explore(arguments.options)
+    run = opened.start(code, apply_options(opened.world, options, code.tunable))
     moves = _read_moves(run.now, arguments.moves)
     if arguments.episodes:
         check_episodes_can_end(run.world, run.state)
@@ -83,15 +91,17 @@ def perform(arguments: Namespace) -> Result:
         _add_trace(run, lessons, result)
 
     progress, diagnoses = assess(snapshot)
+    if needs_review(code, diagnoses) and not stop.is_set():
+        with closing(Pool(1)) as pool, suppress(WorkerDied, CannotStart):
+            snapshot.review = ask_for_review(code, pool).result()
+            diagnoses = assess(snapshot)[1]
     result.lines += _summary(run, snapshot.q, progress, opened.path.stem)
-    result.data.update(
-        _data(run, snapshot.q, progress), diagnoses=[it._asdict() for it in diagnoses]
-    )
+    result.data.update(_data(run, snapshot.q, progress))
     if arguments.evaluate:
         drive = drive_greedily(run.now, snapshot.q, arguments.evaluate)
         result.lines += ["", *drive.lines()]
         result.data["evaluation"] = drive.as_data()
-    result.lines += [line for found in diagnoses for line in ("", f"[{found.id}] {found.message}")]
+    result.add_diagnoses(diagnoses)
     if progress.share is not None:
         run.curve.add_share(run.steps, progress.share)
     _export(run, snapshot.q, arguments, result)
@@ -104,12 +114,13 @@ def _salvage(run: Run, path: str, result: Result) -> None:
 
 
 def _read_moves(world: World, text: str) -> list[int]:
-    letters, (*names, last) = [it for it in text.upper() if it not in " ,"], world.actions
-    if wrong := [letter for letter in letters if letter not in world.actions]:
-        raise InputError(
-            f"--moves takes the letters {', '.join(names)} and {last}, not {quote(wrong[0])}."
-        )
-    return list(map(world.actions.index, letters))
+    names = [name.upper() for name in world.actions]
+    moves = re.findall(r"[^\s,]" if world.actions == USUAL_ACTIONS else r"[^\s,]+", text.upper())
+    if wrong := [move for move in moves if move not in names]:
+        what = "the letters" if world.actions == USUAL_ACTIONS else "names parted by spaces:"
+        listed = " and ".join(", ".join(world.actions).rsplit(", ", 1))
+        raise InputError(f"--moves takes {what} {listed}, not {quote(wrong[0])}.")
+    return list(map(names.index, moves))
 
 
 def _train(
@@ -192,6 +203,7 @@ def _summary(run: Run, q: Table, progress: Progress, name: str) -> list[str]:
 def _data(run: Run, q: Table, progress: Progress) -> dict[str, Any]:
     return {
         "grid": grids.symbols(run.now),
+        "actions": run.now.actions,
         "learner": run.code.name,
         "settings": {**run.world.settings.as_dict(), **run.code.tunables(run.world.tunables)},
         "steps": run.steps,
@@ -213,12 +225,15 @@ def _export(run: Run, q: Table, arguments: Namespace, result: Result) -> None:
     def draw(path: str) -> None:
         view, answer = arguments.view, answer_to(run.now)
         if view not in VIEWS:
-            picture = curve_picture(run, "return" if view == "curve" else view, answer.optimum)
+            which = "return" if view == "curve" else view
+            picture = curve_picture(run, which, answer.optimum, arguments.title)
         elif VIEWS[view].needs_answer and answer.unbounded:
             raise answer.unbounded
         else:
             scene = Scene(run.now, q, run.visits, answer.solution)
-            picture = grid_picture(scene, view, run.now.starts[0] if arguments.route else None)
+            origin = run.now.starts[0] if arguments.route else None
+            how = f"{run.code.name} after {count(run.steps, 'step')}"
+            picture = grid_picture(scene, view, origin, arguments.title, how)
         save_svg(picture, path)
 
     result.write(arguments.svg, draw)

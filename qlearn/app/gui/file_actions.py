@@ -119,7 +119,8 @@ class FileActions:
         scene = self._still_scene()
         if VIEWS[view].needs_answer and not scene.solution:
             raise InputError("This view needs the exact answer, and there is none yet.")
-        picture = grid_picture(scene, view, scene.world.starts[0] if with_route else None)
+        origin = scene.world.starts[0] if with_route else None
+        picture = grid_picture(scene, view, origin, made_by=self.session.made_by)
         self._save("Export the grid", f"-{view}", SVG, partial(save_svg, picture))
 
     def export_curve(self, which: str) -> None:
@@ -146,6 +147,10 @@ class FileActions:
         title = f"Open a {'planner' if as_planner else 'learner'} (this runs the file)"
         if path := dialogs.ask_to_open(self.root, title, only=".py"):
             self._pick(path, as_planner)
+
+    def open_rules(self) -> None:
+        if path := dialogs.ask_to_open(self.root, "Open rules (this runs the file)", only=".py"):
+            self.session.pick_rules(path)
 
     def copy_learner(self) -> None:
         self._copy_code(self.session.document.learner.path, "my_learner")

@@ -18,13 +18,15 @@ from qlearn.app.loading.table import (
     Row,
     Table,
     clear_move,
+    clear_row,
     differences,
     read_row,
     read_rows,
     write_row,
 )
-from qlearn.app.worlds import ANY_START, check_landing, lumped
+from qlearn.app.worlds import ANY_START, check_landing, lumped, table_shape
 from qlearn.run import Step
+from qlearn.settings import InputError
 from qlearn.world import Outcome, World
 
 STEP_BUDGET = 5_000_000  # for training by episodes, which may stop ending
@@ -80,7 +82,7 @@ class Run(core.Run):
     @property
     def q(self) -> list[Row]:
         """A copy of the learner's table."""
-        return self.rows(range(len(self.now.cells)))
+        return self.rows(range(self.now.size))
 
     @property
     def blank_row(self) -> Row:
@@ -154,7 +156,7 @@ class Run(core.Run):
 
     def _check_value(self, state: int, action: int) -> None:
         try:
-            if isfinite(self.learner.q[state][action]):
+            if not isinstance(self.learner.q, dict) and isfinite(self.learner.q[state][action]):
                 return
         except (LookupError, TypeError, OverflowError):
             pass
@@ -188,7 +190,7 @@ class Run(core.Run):
         self.learner = self._create(code, q)
 
     def _create(self, code: LearnerCode, q: Table | None) -> Any:
-        learner = code.create(self.now, self.settings, self.learner_rng, q)
+        learner = code.create(self.now, self.settings, self.learner_rng, q, self.now.tunables)
         self.code, self._is_credited = code, False
         self._wary_until = self.steps + WARY_STEPS if code.built_in else NEVER
         return learner
@@ -199,6 +201,8 @@ class Run(core.Run):
 
     def edit(self, world: World) -> None:
         """Carry on in a changed world of the same size, keeping what was learned."""
+        if table_shape(world) != table_shape(self.world):
+            raise InputError("What was learned does not fit other actions, exit_move or rules.")
         old, self.world = self.world, world
         before, after = old.settings.as_dict(), world.settings.as_dict()
         changed = [name for name in after if after[name] != before[name]]
@@ -245,7 +249,7 @@ class Run(core.Run):
                 self._start_over(state, (0.0,) * len(now.actions))
 
     def _start_over(self, state: int, row: Row) -> None:
-        write_row(self.learner.q, state, row)
+        clear_row(self.learner.q, state, row)
         self.visits[state] = 0
 
     # Faults

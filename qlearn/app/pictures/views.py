@@ -58,7 +58,7 @@ def _nothing(scene: Scene, cells: slice) -> Sequence[float]:
 
 VIEWS = {
     "values": View("Values", "Values and arrows", "Best Q", _learned),
-    "q": View("Four Q", "Four Q values", "Q", _learned),
+    "q": View("Four Q", "Q of each move", "Q", _learned),
     "visits": View(
         "Visits", "Visits", "Visits", lambda scene, cells: scene.visits[cells], colours.STEEL
     ),
@@ -76,7 +76,7 @@ class Look(NamedTuple):
     arrows: tuple[Direction, ...] = ()
     wrong: bool = False
     number: float | None = None
-    wedges: tuple[str, ...] = ()  # a colour for each move
+    wedges: Sequence[tuple[Direction, str]] = ()  # a colour for each move
     wedge_numbers: Sequence[float] = ()
     wind: int = 0
     jump: float | None = None  # what it pays
@@ -145,7 +145,10 @@ class Shading:
         jump = world.jumps[state].reward if state in world.jumps else None
         if self.view == "q":
             row = scene.q[state]
-            wedges, numbers = tuple(self.tint.colour_all(row)), row if with_numbers else ()
+            wedges = tuple(
+                zip(map(DIRECTIONS.__getitem__, world.actions), self.tint.colour_all(row))
+            )
+            numbers = row if with_numbers else ()
             return Look(cell, "", wedges=wedges, wedge_numbers=numbers, wind=wind, jump=jump)
 
         blank = self.view == "plain" or (VIEWS[self.view].needs_answer and not scene.solution)
@@ -160,7 +163,8 @@ class Shading:
         )
         too_far = self.view == "exact" and not blank and not optimal
         fill = self.tint.colour(self.numbers[state])
-        arrows = tuple(DIRECTIONS[names[move]] for move in moves if len(moves) < len(names))
+        is_legible = len(moves) < min(len(names), 5)
+        arrows = tuple(DIRECTIONS[names[move]] for move in moves if is_legible)
         return Look(cell, fill, arrows, wrong, number, (), (), wind, jump, too_far, is_icy)
 
     def _source(self) -> Solution | None:
