@@ -264,9 +264,28 @@ def test_a_lab_opens_its_world_and_copies_its_starter(sit_down, answers, tmp_pat
     person.wait_for(lambda: "learn is not written yet" in page.get())
     write(tmp_path / "mine.py", Q)
     person.wait_for(lambda: "It passes" in page.get())
-    person.choose("Help", "Lab 3*")
+
+
+def test_a_labs_buttons_keep_the_students_work(sit_down, answers, tmp_path):
+    path = write(tmp_path / "mine.py", Q)
+    person = sit_down("cliff", path, learning_rate="0.1")
+    person.choose("Help", "Lab 5*")
     person.click(person.screen.lab.buttons["Open world"])
-    assert person.run.code.name == "q"
+    assert person.run.code.path.name == "mine.py"
+    assert "still mine.py. learning_rate is back at 0.5." in person.status
+
+    for keep, replace, running in (
+        (None, None, "learner"),
+        (False, False, "learner"),
+        (True, None, "mine"),
+    ):
+        person.choose("Learner", "Built-in learner", "Q-learning")
+        answers.update({"save": path, "save first": keep, "replace": replace})
+        person.click(person.screen.lab.buttons["Copy starter"])
+        assert person.run.code.path.stem == running and path.read_text().strip() == Q.strip()
+    answers.update({"save": path, "save first": False, "replace": True})
+    person.click(person.screen.lab.buttons["Copy starter"])
+    assert "My SARSA" in path.read_text()
 
 
 def test_a_learners_number_becomes_a_field(sit_down):
@@ -515,3 +534,87 @@ def test_compare_offers_values_that_suit_the_setting(sit_down):
         assert len(offered) > 1 or setting == "learner"
         for value in offered if setting != "learner" else ():
             apply_options(person.run.world, {setting: value})
+
+
+def test_help_says_what_q_is_and_the_steering_task_stays_until_it_is_done(sit_down):
+    person = sit_down("frozen_lake")
+    assert "starts at 1 here" in person.screen.why.page.get()
+    person.press("s")
+    person.choose("Help", "What is Q*")
+    assert "all one colour" in person.side_window().page.get()
+    person.side_window().destroy()
+    person.board.focus_force()
+    person.choose("Help", "Steer it*")
+    for key in ("Right", "Right", "Down", "Right", "Right", "Right", "Right"):  # +10, -10, +10
+        assert "+10 twice" in person.status
+        person.press(key)
+    person.wait_for(lambda: "+10 twice" not in person.status)
+
+
+def test_the_speed_label_counts_the_hurried_steps(sit_down):
+    person = sit_down("empty")
+    label = person.screen.strip.speed
+    assert label["text"].endswith("\n10+ steps/s")
+    person.press("space")
+    person.wait_for(lambda: "+" not in label["text"])
+    assert int(label["text"].split()[-2].replace(",", "")) > 20
+    person.press("h")
+    person.wait_for(lambda: label["text"].endswith("\n10 steps/s"))
+
+
+def test_why_works_out_q_learnings_sum_when_the_code_gives_another_number(sit_down, tmp_path):
+    body = "def learn(self, s, a, r, n, done):\n    self.q[s][a] = r"
+    person = sit_down("cliff", subclass(tmp_path / "mine.py", body))
+    person.press("Left", "Left")
+    person.press("Up")
+    said = person.screen.why.page.get()
+    assert person.screen.why.change["text"] == "0 → -1"
+    assert "= 0 + 0.5 × (-1 − 0)\n   = -0.5\n" in said and "F5" in said
+
+
+def test_the_tabs_stay_under_the_pointer(sit_down):
+    person = sit_down("tiny")
+    tabs = person.screen.tabs
+
+    def places():
+        left = tabs.winfo_rootx()
+        found = {
+            left + x: tabs.tk.call(tabs, "identify", "tab", x, 10)
+            for x in range(tabs.winfo_width())
+        }
+        return [min(x for x in found if str(found[x]) == str(tab)) for tab in range(4)]
+
+    before, width = places(), tabs.winfo_width()
+    person.press("n")
+    assert tabs.winfo_width() > width and places() == pytest.approx(before, abs=4)
+
+
+def test_the_check_window_leaves_the_tabs_in_view(sit_down):
+    person = sit_down("tiny")
+    person.press("n", "F5")
+    check = person.side_window()
+    left, right = check.winfo_rootx(), check.winfo_rootx() + check.winfo_width()
+    side = person.screen.side
+    assert right <= side.winfo_rootx() or left >= side.winfo_rootx() + side.winfo_width()
+
+
+def test_no_half_line_shows_under_the_curve(sit_down):
+    person = sit_down("cliff")
+    person.press("k", "n", "n")
+    page, covered = person.screen.progress.summary, []
+    for _ in range(12):
+        page.text.yview_scroll(2, "pixels")
+        person.root.update()
+        covered.append(page.cover.winfo_ismapped())
+    page.text.yview_moveto(1)
+    person.root.update()
+    assert any(covered) and not page.cover.winfo_ismapped()
+
+
+def test_a_trail_passes_behind_a_cells_number(sit_down):
+    person = sit_down("tiny")
+    person.press("Down", "Right")
+    board = person.board
+    x, y = board.coords(board.layers[0].items[-1])
+    kinds = [board.type(item) for item in board.find_overlapping(x, y, x, y)]
+    assert kinds[-3:] == ["line", "rectangle", "text"]

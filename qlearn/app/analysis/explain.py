@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import fsum, isclose
 from string import Formatter
 from typing import NamedTuple
@@ -41,6 +41,7 @@ class Explanation:
     remarks: list[str] = field(default_factory=list)
     chances: dict[str, float] = field(default_factory=dict)  # by each move's name, where known
     moves_ahead: Sequence[int] = ()  # those whose Q went into the target
+    textbook: list[Line] = field(default_factory=list)  # Q-learning's sums, if it did otherwise
 
     def lines(self) -> list[str]:
         chances = ", ".join(f"{name} {chance:.1%}" for name, chance in self.chances.items())
@@ -77,10 +78,9 @@ def explain(lesson: Lesson, learner_name: str, habits: Habits) -> Explanation:
         story.chances = dict(zip(action_words(world), _chances(lesson.before, lesson, habits)))
 
     target = habits.target or "max"
+    names = dict.fromkeys(AHEAD_NAMES, "next value") if lesson.predicts else AHEAD_NAMES
     if fitting := [it for it in looks_ahead(lesson, target, habits) if gives(lesson, it.value)]:
-        _add_sums(
-            story, lesson, fitting[0], "next value" if lesson.predicts else AHEAD_NAMES[target]
-        )
+        _add_sums(story, lesson, fitting[0], names[target])
         story.moves_ahead = [] if lesson.done else [move for it in fitting for move in it.moves]
         if not habits.target and learner_name != usual_file:  # numbers can agree by chance
             story.remarks.append(
@@ -92,6 +92,10 @@ def explain(lesson: Lesson, learner_name: str, habits: Habits) -> Explanation:
         did = "left it at" if story.new == story.old else f"changed it from {short(story.old)} to"
         story.remarks.append(f"{story.name}: {learner_name} {did} {short(story.new, digits)}.")
         story.remarks.append(f"{usual} would give {short(textbook, digits)}.")
+        (best,) = looks_ahead(lesson, "max", habits)
+        instead = replace(story, new=textbook, sums=story.textbook)
+        _add_sums(instead, lesson, best, names["max"])
+        story.moves_ahead = [] if lesson.done else best.moves
     if lesson.others_changed:
         story.remarks.append(f"{count(lesson.others_changed, 'other Q value')} changed too.")
     return story

@@ -247,14 +247,17 @@ class Screen(ttk.Frame):
 
     def _show_words(self) -> None:
         session, run, fault = self.session, self.session.run, self.session.fault
-        self.strip.show(session.player.is_active, session.activity.can_go_back)
+        self.strip.show(
+            session.player.is_active, session.activity.can_go_back, reports.speed(session)
+        )
         if fault:
             self.why.show_fault(fault)
             if fault is not self._fault_shown and not self.is_open(self.code):
                 self.tabs.select(self.why)
         elif self.is_open(self.why):
             is_new = session.activity is session.learning and not run.steps
-            self.why.show_story(session.activity.story(), is_new and len(run.now.cells) > 6)
+            offers_to_steer = is_new and len(run.now.cells) > 6
+            self.why.show_story(session.activity.story(), offers_to_steer, not run.code.built_in)
         self._fault_shown = fault
         session.shows_code = self.is_open(self.code)
         if session.shows_code:

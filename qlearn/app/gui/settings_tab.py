@@ -159,7 +159,9 @@ class SettingsTab(Scrolled):
                 text, note = "", str(value)
             elif name in self.sliders and name not in idle:
                 now = getattr(decayed, name)
-                note = "By now, with decay: " * (now != value) + in_words(name, now)
+                note = in_words(name, now)
+                if now != value:
+                    note = f"By now, with decay, {note[0].lower()}{note[1:]}"
             self.notes[name].configure(text=note)
             if self.shown.get(name) != text:
                 self.shown[name] = text

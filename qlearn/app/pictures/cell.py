@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import hypot
 
 from qlearn.app.pictures import colours
-from qlearn.app.pictures.shapes import LETTER_WIDTH, Shape, flat, text
+from qlearn.app.pictures.shapes import LETTER_WIDTH, Shape, flat, text, text_width
 from qlearn.app.pictures.views import Look
 from qlearn.app.text import fit, signed
 from qlearn.world import Direction
@@ -42,21 +42,14 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
 
     if look.is_icy:
         reach = min(0.4 * size, max(0.16 * size, 0.55 * font))
-        for start, length in ((0.0, reach), (0.6 * reach, 0.55 * reach)):
-            left, bottom = x + 0.06 * size + start, y + 0.94 * size
-            glint = (left, bottom, left + length, bottom - length)
-            shapes.append(Shape("line", glint, colours.GLINT, width=max(1, size / 50)))
+        shapes += _glints(x + 0.06 * size, y + 0.94 * size, reach, max(1, size / 50))
     if kind == "mud":
         for across, down, radius in PUDDLES:
             box = (across - radius, down - radius / 2, across + radius, down + radius / 2)
             shapes.append(Shape("oval", _scaled(box, x, y, size), colours.paler(colours.MUD, 0.6)))
     if kind != "floor" or look.jump is not None:
         shapes += _frame_and_label(look, x, y, size, small)
-    for gust in range(min(look.wind, 4)):
-        top = y + size * (0.08 + 0.09 * gust)
-        chevron = ((0.77, 0.08), (0.85, 0.0), (0.93, 0.08))
-        points = flat((x + size * across, top + size * down) for across, down in chevron)
-        shapes.append(Shape("line", points, colours.WIND, width=max(1, size / 30)))
+    shapes += _gusts(look.wind, x + 0.85 * size, y + 0.08 * size, 0.08 * size, max(1, size / 30))
 
     scale = size if look.number is None else size * 0.75
     arrow_y = centre_y if look.number is None else y + size * 0.44
@@ -67,8 +60,42 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
     if look.too_far:
         shapes.append(text(centre_x, arrow_y, "?", scale * 0.5, colours.FADED))
     if look.number is not None:
-        shapes.append(text(centre_x, y + size * 0.83, fit(look.number, 7), small))
+        shapes += _plated(text(centre_x, y + size * 0.83, fit(look.number, 7), small), look.fill)
     return shapes
+
+
+def key_shapes(look: Look, x: float, y: float, size: float, font: float) -> list[Shape]:
+    """A cell for the legend. Ice and wind fill it: in a corner they would be too small to see."""
+    plain = cell_shapes(look._replace(is_icy=False, wind=0), x, y, size, font)
+    shapes = [shape for shape in plain if len(shape.text) < 2]  # numbers would not fit
+    if look.is_icy:
+        shapes += _glints(x + 0.15 * size, y + 0.82 * size, 0.62 * size, size / 9)
+    return shapes + _gusts(look.wind, x + size / 2, y + 0.2 * size, 0.28 * size, size / 9)
+
+
+def _glints(left: float, bottom: float, reach: float, width: float) -> list[Shape]:
+    return [
+        Shape("line", (x, bottom, x + length, bottom - length), colours.GLINT, width=width)
+        for x, length in ((left, reach), (left + 0.6 * reach, 0.55 * reach))
+    ]
+
+
+def _gusts(wind: int, x: float, top: float, arm: float, width: float) -> list[Shape]:
+    return [
+        Shape("line", (x - arm, y + arm, x, y, x + arm, y + arm), colours.WIND, width=width)
+        for y in (top + 1.125 * arm * gust for gust in range(min(wind, 4)))
+    ]
+
+
+def _plated(number: Shape, fill: str) -> list[Shape]:
+    """A number on a patch of its cell's colour, so that no trail or route strikes it through."""
+    (x, y), across, down = (
+        number.points,
+        text_width(number.text, number.size) / 2,
+        number.size * 0.55,
+    )
+    plate = Shape("rectangle", (x - across, y - down, x + across, y + down), fill, tag="number")
+    return [plate, number._replace(tag="number")]
 
 
 def _scaled(points: tuple[float, ...], x: float, y: float, size: float) -> tuple[float, ...]:
@@ -88,8 +115,8 @@ def _ending(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
     if look.fill == colours.GAIN and value <= 0:  # its number alone would look like a danger
         return [
             square,
-            _filling("goal", centre_x, y + size * 0.36, size, font * 0.7),
-            _filling(signed(value, 5), centre_x, y + size * 0.72, size * 0.6, font * 0.5),
+            _filling("goal", centre_x, y + size * 0.28, size, font * 0.7),
+            _filling(signed(value, 5), centre_x, y + size * 0.74, size * 0.6, font * 0.5),
         ]
     return [square, _filling(signed(value, 5), centre_x, y + size / 2, size, font)]
 
@@ -97,7 +124,7 @@ def _ending(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
 def _filling(words: str, x: float, y: float, size: float, font: float) -> Shape:
     """White text, as large as fits."""
     height = min(size * 0.5, size * 0.9 / (len(words) * (LETTER_WIDTH + 0.12)), font * 2.2)
-    return text(x, y, words, max(height, 4), colours.PAPER, bold=True)
+    return text(x, y, words, max(height, 4), colours.PAPER, bold=True)._replace(tag="number")
 
 
 def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) -> list[Shape]:
@@ -114,10 +141,8 @@ def _frame_and_label(look: Look, x: float, y: float, size: float, small: float) 
     inset = width / 2 + 1
     corners = (x + inset, y + inset, x + size - inset, y + size - inset)
     height = min(small, size * 0.85 / (len(label) * LETTER_WIDTH))
-    return [
-        Shape("rectangle", corners, "", colour, width),
-        text(x + width + 2, y + width + height * 0.65, label, height, colour, "w", bold=True),
-    ]
+    words = text(x + width + 2, y + width + height * 0.65, label, height, colour, "w", bold=True)
+    return [Shape("rectangle", corners, "", colour, width), words._replace(tag="number")]
 
 
 def _arrows(
@@ -160,9 +185,10 @@ def _wedges(look: Look, x: float, y: float, size: float, font: float) -> list[Sh
     height = min(font * 1.15, max(size / (10 if is_crowded else 7.5), font * 0.66))
     reach_x, reach_y, width = (1 / 3, 1 / 3, 0.31) if is_crowded else (0.28, 0.35, 0.4)
     room = max(0 if is_crowded else 4, int(size * width / (height * LETTER_WIDTH)))
-    for ((down, across), _), number in zip(look.wedges, look.wedge_numbers if room > 3 else ()):
+    for ((down, across), fill), number in zip(look.wedges, look.wedge_numbers if room > 3 else ()):
         place = (x + size * (0.5 + across * reach_x), y + size * (0.5 + down * reach_y))
         is_best = number == max(look.wedge_numbers) != min(look.wedge_numbers)
         colour = colours.INK if is_best else colours.ARROW
-        shapes.append(text(*place, fit(number, room), height, colour, bold=is_best and room > 4))
+        label = text(*place, fit(number, room), height, colour, bold=is_best and room > 4)
+        shapes += _plated(label, fill)
     return shapes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from qlearn.app.pictures import colours
-from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers
+from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers, key_shapes
 from qlearn.app.pictures.move import robot_shapes
 from qlearn.app.pictures.shapes import (
     Layout,
@@ -66,7 +66,8 @@ def route_shapes(layout: Layout, route: list[int]) -> list[Shape]:
         return []
     width = max(1.0, min(layout.size / 10, layout.font / 3))
     path = [layout.centre(state) for state in cells]
-    return pointer(path, colours.ROUTE, width, gap=0.35 * layout.size)  # leave the reward readable
+    gap = 0.42 if has_room_for_numbers(layout.size, layout.font) else 0.35
+    return pointer(path, colours.ROUTE, width, gap=gap * layout.size)  # short of the cell's words
 
 
 def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
@@ -84,26 +85,26 @@ def legend_shapes(layout: Layout, shaded: Shading) -> list[Shape]:
     x = max(4.0, min(layout.left, layout.width - scale - sum(widths)))
     y = layout.bottom + 1.2 * font
 
-    shapes = [text(x, y, name, font, anchor="w"), *_scale(shaded.tint, x + heading, y, bar, font)]
+    shapes = [text(x, y, name, font, anchor="w"), *_scale(shaded, x + heading, y, bar, font)]
     shapes, x = shapes if name else [], x + scale
     for (look, label), width in zip(keys, widths):
         if x + width - 1.5 * font < layout.width:
-            key = cell_shapes(look, x, y - font * 0.6, key_size, font)
-            shapes += [shape for shape in key if len(shape.text) < 2]  # numbers would not fit
+            shapes += key_shapes(look, x, y - font * 0.6, key_size, font)
             shapes.append(text(x + key_size + 0.3 * font, y + 0.15 * font, label, font, anchor="w"))
             x += width
     return shapes
 
 
-def _scale(tint: colours.Tint, x: float, y: float, width: float, font: float) -> list[Shape]:
+def _scale(shaded: Shading, x: float, y: float, width: float, font: float) -> list[Shape]:
+    tint = shaded.tint
     shapes, top, bottom = [], y - font / 2, y + font / 2
     for part in range(24):
         corners = (x + width * part / 24, top, x + width * (part + 1) / 24, bottom)
         shapes.append(Shape("rectangle", corners, tint.colour(tint.number_at((part + 0.5) / 24))))
     shapes.append(Shape("rectangle", (x, top, x + width, bottom), "", colours.FADED))
     gaps = 4 if width > 15 * font else 2
-    for mark in range(gaps + 1):
-        at, label = x + width * mark / gaps, short(tint.number_at(mark / gaps), 2)
+    for number, share in tint.ticks(gaps, whole=shaded.view == "visits").items():
+        at, label = x + width * share, short(number, 2)
         shapes.append(Shape("line", (at, bottom, at, bottom + 0.25 * font), colours.FADED))
         shapes.append(text(at, y + 1.35 * font, label, font))
     return shapes
@@ -119,7 +120,7 @@ def _keys(shaded: Shading) -> list[tuple[Look, str]]:
         (shaded.view == "error" and solution and not shaded.scene.predicts, wrong, "wrong move"),
         (too_far, floor._replace(too_far=True), "too far for this gamma"),
         (
-            world.settings.slip,
+            world.settings.slip and shaded.view != "q",  # which has no room for glints
             floor._replace(is_icy=True),
             f"ice: {percent(world.settings.slip)} slip",
         ),
@@ -152,12 +153,18 @@ def grid_picture(
 
     def shapes() -> Iterator[Shape]:
         yield title_shape(title, 1.8 * font, font, width)
+        numbers = []  # they go over the route
         for state in range(len(world.cells)):
             look = shaded.look(state, has_room_for_numbers(size, font))
-            yield from cell_shapes(look, *layout.corner(state), size, font)
+            for shape in cell_shapes(look, *layout.corner(state), size, font):
+                if shape.tag == "number":
+                    numbers.append(shape)
+                else:
+                    yield shape
         yield from frame_shapes(layout, world)
         if route_from is not None:
             yield from route_shapes(layout, shaded.route(route_from))
+        yield from numbers
         yield from robot_shapes(layout, scene.robot)
         yield from legend_shapes(layout, shaded)
 

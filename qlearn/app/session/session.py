@@ -32,7 +32,7 @@ from qlearn.app.session.notice import Notice
 from qlearn.app.session.planning import Planning
 from qlearn.app.session.player import SKIP, Player
 from qlearn.app.session.undo import UndoList
-from qlearn.app.text import count
+from qlearn.app.text import as_text, count
 from qlearn.app.worlds import blank, cleared, painted, table_shape
 from qlearn.settings import InputError
 from qlearn.world import Cell, World
@@ -116,18 +116,22 @@ class Session:
 
     # Opening, and starting over
 
-    def open(
-        self, opened: Opened, options: Mapping[str, object], keep_learner: bool = True
-    ) -> None:
+    def open(self, opened: Opened, options: Mapping[str, object]) -> None:
         """If this raises InputError, the work that was open is still there."""
         old = self.document
-        keep_learner = keep_learner and old.is_picked and not built_in_name(opened.world.learner)
+        keep_learner = old.is_picked and not built_in_name(opened.world.learner)
         new = Document.open(opened, options, old.learner.path if keep_learner else None)
         self.player.pause()
         self.undo_list.keep(old)
         self._turn_to(new)
         is_work = old.has_unsaved_learning or old.has_unsaved_settings
-        self.notice.say(" ".join([*opened.notes, *[f"Undo brings back {old.title}."] * is_work]))
+        notes = [*opened.notes, *[f"The learner is still {old.learner.path.name}."] * keep_learner]
+        if new.path == old.path:  # the map looks the same, so a change of settings would go unseen
+            before = old.run.world.settings.as_dict()
+            for name, value in new.run.world.settings.as_dict().items():
+                if value != before[name] and name != "seed":
+                    notes.append(f"{name} is back at {as_text(value)}.")
+        self.notice.say(" ".join([*notes, *[f"Undo brings back {old.title}."] * is_work]))
 
     def recover_draft(self) -> None:
         opened = open_world(self.draft.left_behind[-1])
@@ -394,6 +398,7 @@ class Session:
             self.player.pause()
             self._end_drive()
             raise InputError(str(problem)) from None
+        self.player.count(self.run.steps - steps)
         if self.activity.finished:
             self._end_drive()
         if is_owed and learning.passed_over >= SKIP:
@@ -405,6 +410,9 @@ class Session:
         """Do what is due, for a few milliseconds. Is there something new to show?"""
         with self.catching():
             self._keep_draft()
+            if self.document.asks_to_steer and self._has_steered_enough:
+                self.document.asks_to_steer = False
+                return True
             is_our_planner = isinstance(self.activity, Planning) and not self.planner
             if not is_our_planner and self.code_file.was_saved():
                 self._reload()
@@ -416,6 +424,11 @@ class Session:
                 self._note_score()
             return any([self._play(), self.notice.has_just_expired(), has_news])
         return True
+
+    @property
+    def _has_steered_enough(self) -> bool:
+        """Two gains; or so many episodes that the person has clearly moved on."""
+        return self.run.episodes > 50 or sum(paid > 0 for paid in self.run.returns) >= 2
 
     def _note_score(self) -> None:
         progress, steps, curve = self.analyst.progress, self.analyst.progress_at, self.run.curve
