@@ -41,7 +41,8 @@ class Explanation:
     remarks: list[str] = field(default_factory=list)
     chances: dict[str, float] = field(default_factory=dict)  # by each move's name, where known
     moves_ahead: Sequence[int] = ()  # those whose Q went into the target
-    textbook: list[Line] = field(default_factory=list)  # Q-learning's sums, if it did otherwise
+    textbook: list[Line] = field(default_factory=list)  # the usual sums, if it did otherwise
+    usual: str = ""  # the algorithm that those belong to
 
     def lines(self) -> list[str]:
         chances = ", ".join(f"{name} {chance:.1%}" for name, chance in self.chances.items())
@@ -73,6 +74,7 @@ def explain(lesson: Lesson, learner_name: str, habits: Habits) -> Explanation:
         lesson.before[action],
         lesson.after[action],
         _move(lesson),
+        usual=usual,
     )
     if not lesson.steered and lesson.settings.explore in habits.rules:
         story.chances = dict(zip(action_words(world), _chances(lesson.before, lesson, habits)))

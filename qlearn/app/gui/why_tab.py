@@ -65,7 +65,11 @@ class WhyTab(ttk.Frame):
             piece for remark in story.remarks for piece in (("\n", "gap"), (remark + "\n", ""))
         ]
         if story.textbook:
-            passage += [("\n", "gap"), ("Q-learning's sum:\n", "faded sum"), *_sums(story.textbook)]
+            passage += [
+                ("\n", "gap"),
+                (f"{story.usual}'s sum:\n", "faded sum"),
+                *_sums(story.textbook),
+            ]
             passage += [("\n", "gap"), ("Press F5 to check your code.\n", "bold")] * is_own_code
         if story.chances:
             passage += [("\n", "gap"), ("The chance that each move had:\n", "faded sum")]
