@@ -2,13 +2,15 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 import qlearn
+from qlearn.app.analysis.iteration import VALUE_ITERATION
 from qlearn.app.loading.options import apply_options
 from qlearn.app.pictures import colours
-from qlearn.world import WALL
+from qlearn.world import DIRECTIONS, WALL
 from tests.check.submissions import Q
 from tests.gui.conftest import cannot
 from tests.gui.monkey import check_picture, play
@@ -16,7 +18,9 @@ from tests.helpers import EAST, PROJECT, grid_of, need, subclass, write
 
 
 def inset(person, square):
-    return [label["text"] for label in person.screen.inset.squares[square].labels[:5]]
+    shown = person.screen.inset.squares[square]
+    labels = [shown.labels[DIRECTIONS[name]] for name in ("N", "E", "S", "W", "stay")]
+    return [label["text"] * bool(label.winfo_manager()) for label in labels]
 
 
 def test_drawing_erasing_and_undoing(sit_down):
@@ -85,11 +89,11 @@ def test_steering_fills_the_inset_and_the_why_tab(sit_down):
     assert (inset(person, 5)[4], inset(person, 8)[4]) == ("+10", "-10")
     backgrounds = [square["background"] for square in person.screen.inset.squares]
     assert backgrounds[1::4] == [colours.INSET_WALL, colours.GAIN]
-    assert person.screen.inset.squares[3].labels[EAST]["background"] != colours.PAPER
+    assert person.screen.inset.squares[3].labels[0, 1]["background"] != colours.PAPER
     assert "max(0, 10, 0, 0)" in person.screen.why.page.get()
     assert "= 0 + 0.9 × 10 = 9" in person.screen.why.page.get()
     assert person.screen.why.change["text"] == "0 → 9"
-    assert person.screen.inset.squares[4].labels[EAST]["background"] == colours.TERMS["ahead"]
+    assert person.screen.inset.squares[4].labels[0, 1]["background"] == colours.TERMS["ahead"]
     assert person.screen.inset.winfo_geometry() == size
 
 
@@ -618,3 +622,14 @@ def test_a_trail_passes_behind_a_cells_number(sit_down):
     x, y = board.coords(board.layers[0].items[-1])
     kinds = [board.type(item) for item in board.find_overlapping(x, y, x, y)]
     assert kinds[-3:] == ["line", "rectangle", "text"]
+
+
+def test_faulty_rules_spoil_neither_the_route_nor_a_planner(sit_down):
+    person = sit_down("tiny")
+    person.press("Right", "Right", "Right")
+    person.screen.session.pick_rules(write(Path("mine.py"), "def outcomes(*move): return 1 / 0"))
+    person.press("g")
+    person.screen.act(lambda: person.screen.session.plan(VALUE_ITERATION))
+    person.settle()
+    assert "ZeroDivisionError" in person.screen.why.page.get()
+    assert person.screen.session.activity is person.screen.session.learning

@@ -62,6 +62,8 @@ def suggestions(
     if name == "learner":
         others = [other for other in ("q", "sarsa") if other in built_in_learners()]
         return list(dict.fromkeys([learner, *others]))
+    if name == "actions":
+        return ["N E S W", "king", "king stay"]
     if name not in tunables:
         return SUGGESTED[name].split() if name in SUGGESTED else list(RULES[name].choices)
     rule, usual = rules[name], tunables[name] or 1

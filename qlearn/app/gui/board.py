@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import tkinter as tk
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from qlearn.app.gui import platform
 from qlearn.app.gui.pacer import Strokes
 from qlearn.app.gui.painter import Layer
 from qlearn.app.gui.theme import Theme
+from qlearn.app.loading.faults import LearnerFault
 from qlearn.app.pictures import grid
 from qlearn.app.pictures.cell import cell_shapes, has_room_for_numbers
 from qlearn.app.pictures.colours import FADED, PAPER, rgb
@@ -17,6 +19,7 @@ from qlearn.app.pictures.move import move_shapes, outline_shapes, reward_shapes,
 from qlearn.app.pictures.shapes import Layout, Shape
 from qlearn.app.pictures.views import Look, Scene, Shading
 from qlearn.app.session.activities import Spot
+from qlearn.settings import InputError
 from qlearn.world import Direction, World
 
 MOST_DRAWN_CELLS = 1300  # more than this, or smaller than the next, and it is painted as an image
@@ -134,7 +137,9 @@ class Board(tk.Canvas):
     def show_route(self, wanted: bool) -> None:
         if self.layout and self.shaded:
             origin = self.shaded.scene.world.starts[0] if self.pointed is None else self.pointed
-            route = self.shaded.route(origin) if wanted else []
+            route: list[int] = []
+            with suppress(InputError, LearnerFault):  # faulty rules are reported at the next move
+                route = self.shaded.route(origin) if wanted else []
             self._over["route"].show(grid.route_shapes(self.layout, route))
             self._raise_overlays()
 

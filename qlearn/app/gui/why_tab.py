@@ -41,7 +41,9 @@ class WhyTab(ttk.Frame):
             self.page.text.tag_configure(term, background=colour)
 
     def fit(self, theme: Theme) -> None:
-        self.page.text.tag_configure("chance", tabs=(theme.em(9.5), "right", theme.em(10.2), "left"))
+        self.page.text.tag_configure(
+            "chance", tabs=(theme.em(9.5), "right", theme.em(10.2), "left")
+        )
 
     def _arrange(self, has_result: bool, has_offer: bool) -> None:
         for row, widget, wanted in ((0, self.result, has_result), (2, self.try_button, has_offer)):

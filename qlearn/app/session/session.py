@@ -352,6 +352,9 @@ class Session:
 
     def _watch(self, method: Method) -> None:
         self.pool.close_if_busy()
+        self.activity = self.learning
+        for state in self.run.now.states if self.run.now.rules else ():
+            self.run.now.outcomes(state, 0)  # so that faulty rules fail now, and not when drawn
         self.activity = Planning(self.run.now, method, self.pool, not self.planner)
         self._fault, self._was_running = None, False
 
