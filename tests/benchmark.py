@@ -110,6 +110,11 @@ def part_steps(arguments):
         "epsilon-greedy": rate(qlearn.load("cliff", **CLIFF)),
         "boltzmann": rate(qlearn.load("cliff", **CLIFF, explore="boltzmann")),
         "slip 0.2": rate(qlearn.load("cliff", **CLIFF, slip=0.2)),
+        "king's moves": rate(qlearn.load("cliff", **CLIFF, actions="king")),
+        "boltzmann, king's moves": rate(
+            qlearn.load("cliff", **CLIFF, explore="boltzmann", actions="king")
+        ),
+        "a rules file": rate(qlearn.load("cliff", **CLIFF, rules="sometimes_mud")),
         "a student's copy": rate(qlearn.load("cliff", **CLIFF), copy),
     }
     show("Cliff walking", "steps/s", "of the first", "x its best peer")

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import dist, fsum, sqrt
+from math import fsum
 from typing import NamedTuple
 
-from qlearn.app.analysis.answers import Recent, answer_to, model_of
-from qlearn.app.analysis.evaluate import outlook, policy_values
+from qlearn.app.analysis.answers import answer_to
+from qlearn.app.analysis.evaluate import outlook
+from qlearn.app.analysis.prediction import value_error
 from qlearn.app.analysis.progress import greedy_chain, optimal_cells
 from qlearn.app.loading.learner_code import learner_in
 from qlearn.app.loading.run import STEP_BUDGET, Run
 from qlearn.app.loading.source import Listing
 from qlearn.app.loading.worker_process import contained
 from qlearn.settings import Rule
-from qlearn.solver import random_policy
 from qlearn.world import World
 
 MEASURES = {
@@ -149,24 +149,12 @@ def _follow(run: Run, schedule: Schedule) -> tuple[list[float | None], list[bool
     return curve, stuck
 
 
-_random_values: Recent[list[float]] = Recent()
-
-
 def _value_error(run: Run) -> float:
-    """The root mean square of how far each state's value is from the truth."""
-    world, q = run.now, run.q
-    if getattr(run.code.kind, "predicts", False):
-        truth = _random_values.get_or_make(
-            world, lambda it: policy_values(model_of(it), random_policy(it))
-        )
-    else:
-        answer = answer_to(world)
-        if answer.unbounded:
-            raise answer.unbounded
-        assert answer.solution
-        truth = answer.solution.values
-    learned, true = zip(*((max(q[state]), truth[state]) for state in world.states))
-    return dist(learned, true) / sqrt(len(world.states))
+    answer = answer_to(run.now, run.code.predicts)
+    if answer.unbounded:
+        raise answer.unbounded
+    assert answer.solution
+    return value_error(run.now, run.q, answer.solution.values)
 
 
 def _judge(run: Run, measure: str) -> float | None:
