@@ -187,3 +187,9 @@ def test_a_diagonal_arrow_has_a_head():
     look = Look(Cell("floor"), "#ffffff", arrows=((-1, 1),))
     points = cell_shapes(look, 0, 0, 100, 10)[-1].points
     assert len({round(x + y) for x, y in zip(points[::2], points[1::2])}) == 5  # off its own line
+
+
+@pytest.mark.parametrize("flags", [["--rules", "gusty_wind"], ["--exit-move", "yes"]])
+def test_an_ending_by_the_extra_state_is_not_taken_for_a_fault(qgrid, flags):
+    assert qgrid("solve", "windy_king", *flags, "--json").data["diagnoses"] == []
+    assert qgrid("train", "tiny", *flags, "--steps", 20_000, "--json").data["diagnoses"] == []

@@ -9,13 +9,14 @@ from qlearn.app.analysis.answers import answer_to
 from qlearn.app.analysis.chances import move_chances
 from qlearn.app.analysis.evaluate import Chain, outlook
 from qlearn.app.analysis.evidence import MANY_STEPS, Evidence, Snapshot
+from qlearn.app.analysis.exact import Solution
 from qlearn.app.analysis.model import Model
 from qlearn.app.analysis.prediction import Prediction
 from qlearn.app.analysis.prize import ABOUT_THE_WORLD, Diagnosis, diagnose_world, largest_prizes
 from qlearn.app.analysis.progress import Progress
 from qlearn.app.loading.table import best_moves, clear_move
 from qlearn.app.text import count, percent, short
-from qlearn.app.worlds import action_words, reachable
+from qlearn.app.worlds import action_words, arrives, reachable
 
 SAMPLE = 500  # cells looked at, where an average will do
 ON_POLICY = ("sarsa", "expected_sarsa", "n_step_sarsa", "sarsa_lambda", "monte_carlo")
@@ -186,7 +187,7 @@ def _endless_episode(evidence: Evidence) -> str | None:
     if not solution or stuck_for * 2 < evidence.old_age or not evidence.is_failing:
         return None
     route = solution.route()
-    if route[-1] not in evidence.model.ends or evidence.has_missed_every_prize:
+    if not arrives(solution.world, route) or evidence.has_missed_every_prize:
         return None
     waits = run.review.algorithm == "monte_carlo"
     return (
@@ -211,7 +212,7 @@ def _stopped_exploring(evidence: Evidence) -> str | None:
 
     turns = [state for state in evidence.wrong_turns() if run.visits[state]][:SAMPLE]
     state = min(turns, key=chance_of_better, default=None)
-    rarest = min(solution.route(), key=run.visits.__getitem__)
+    rarest = min(_visited_by(solution), key=run.visits.__getitem__)
     if state is not None and (chance := chance_of_better(state)) < 0.005:
         better = action_words(run.world)[solution.best[state][0]]
         shown = percent(chance) if chance > 1e-6 else "almost 0%"
@@ -248,13 +249,19 @@ def on_policy(evidence: Evidence) -> str | None:
     )
 
 
+def _visited_by(solution: Solution) -> list[int]:
+    """The best route. Under other rules its ending is not counted as a visit to any cell."""
+    world = solution.world
+    return [state for state in solution.route() if world.can_stand(state) or not world.rules]
+
+
 def _is_wary(evidence: Evidence) -> bool:
     """Does an on-policy learner explore, and know where the best route ends?"""
     run, solution = evidence.run, evidence.solution
     if run.review.algorithm not in ON_POLICY or not solution:
         return False
     explores = run.settings.explore != "epsilon" or run.settings.epsilon > 0.001
-    return explores and run.visits[solution.route()[-1]] >= 20
+    return explores and run.visits[_visited_by(solution)[-1]] >= 20
 
 
 def not_found_yet(evidence: Evidence) -> str | None:

@@ -21,9 +21,9 @@ class Diagnosis(NamedTuple):
 
 
 def largest_prizes(world: World) -> list[int]:
-    """The goals that pay the most."""
+    """The goals that pay the most. Under other rules, a cell's number may mean anything."""
     prize = max((cell for cell in set(world.cells) if cell.kind == "reward"), default=None)
-    if prize is None or not is_goal(world, prize):
+    if prize is None or world.rules or not is_goal(world, prize):
         return []
     return [state for state, cell in enumerate(world.cells) if cell == prize]
 
@@ -51,10 +51,10 @@ def _named(world: World, state: int) -> str:
 
 
 def _unreachable(model: Model, prizes: list[int]) -> str:
-    world = model.world
+    world, ways = model.world, [DIRECTIONS[name] for name in model.world.actions]
 
     def steps_if_nothing_ended(state: int) -> list[int]:
-        landings = (world.travel(state, way)[0] for way in DIRECTIONS.values())
+        landings = (world.travel(state, way)[0] for way in ways)
         return [landing for landing in landings if world.cells[landing] != CLIFF]
 
     around = reachable(model.reachable, steps_if_nothing_ended)

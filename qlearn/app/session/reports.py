@@ -58,11 +58,10 @@ def message(session: Session, hint: str, needs_answer: bool) -> tuple[str, bool]
         )
     if analyst.diagnoses and session.activity is session.learning:
         first = analyst.diagnoses[0]
-        return (
-            (f"{first.message}\n{hint}", False)
-            if first.id in ABOUT_THE_WORLD  # the person may be in the middle of drawing it
-            else (first.message, True)
-        )
+        if first.id not in ABOUT_THE_WORLD:
+            return first.message, True
+        # The person may be in the middle of drawing it. There is room for two lines.
+        return first.message + f"\n{hint}" * (len(first.message) < 110), False
     return hint, False
 
 
