@@ -48,7 +48,7 @@ def cell_shapes(look: Look, x: float, y: float, size: float, font: float) -> lis
             box = (across - radius, down - radius / 2, across + radius, down + radius / 2)
             shapes.append(Shape("oval", _scaled(box, x, y, size), colours.paler(colours.MUD, 0.6)))
     if kind != "floor" or look.jump is not None:
-        shapes += _frame_and_label(look, x, y, size, small)
+        shapes += _frame_and_label(look, x, y, size, small)[: 1 if _is_crowded(look) else 2]
     shapes += _gusts(look.wind, x + 0.85 * size, y + 0.08 * size, 0.08 * size, max(1, size / 30))
 
     scale = size if look.number is None else size * 0.75
@@ -169,21 +169,27 @@ def _arrow(
     )
 
 
+def _is_crowded(look: Look) -> bool:
+    """Diagonals and staying need nine squares, in place of four triangles."""
+    return any(all(way) or not any(way) for way, _ in look.wedges)
+
+
 def _wedges(look: Look, x: float, y: float, size: float, font: float) -> list[Shape]:
     if not look.wedges:
         return []
-    is_crowded = any(all(way) or not any(way) for way, _ in look.wedges)  # so nine squares
+    is_crowded = _is_crowded(look)
     shapes = []
     for (down, across), colour in look.wedges:
         edge_x, edge_y = (1 + across) / 2, (1 + down) / 2
         points = (edge_x - down / 2, edge_y - across / 2, edge_x + down / 2, edge_y + across / 2)
         kind, outline = "polygon", [*points, 0.5, 0.5]
         if is_crowded:
-            kind, outline = "rectangle", [(at + n) / 3 for n in (1, 2) for at in (across, down)]
+            kind = "rectangle"  # with a margin, or the cells could not be told apart
+            outline = [0.5 + 0.31 * (at + half) for half in (-0.5, 0.5) for at in (across, down)]
         shapes.append(Shape(kind, _scaled(tuple(outline), x, y, size), colour, colours.RULE))
 
     height = min(font * 1.15, max(size / (10 if is_crowded else 7.5), font * 0.66))
-    reach_x, reach_y, width = (1 / 3, 1 / 3, 0.31) if is_crowded else (0.28, 0.35, 0.4)
+    reach_x, reach_y, width = (0.31, 0.31, 0.28) if is_crowded else (0.28, 0.35, 0.4)
     room = max(0 if is_crowded else 4, int(size * width / (height * LETTER_WIDTH)))
     for ((down, across), fill), number in zip(look.wedges, look.wedge_numbers if room > 3 else ()):
         place = (x + size * (0.5 + across * reach_x), y + size * (0.5 + down * reach_y))
