@@ -155,3 +155,10 @@ def test_a_table_that_cannot_be_written_to_is_said_to_start_afresh(tmp_path):
     opened = open_world("run.json")
     opened.start(load_learner(subclass(tmp_path / "mine.py", body)))
     assert "so it starts afresh" in opened.notes[0]
+
+
+def test_a_predictors_errors_are_kept():
+    run = Run(qlearn.load("random_walk"), "q")
+    run.curve.add_score(0, 0.25, predicts=True)
+    qlearn.save_run(run, "run.json")
+    assert qlearn.load_run("run.json").curve.errors == [(0, 0.25)]

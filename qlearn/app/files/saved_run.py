@@ -35,6 +35,7 @@ def save_run(run: Run, path: str | PathLike[str], salvage: bool = False) -> None
     curve = replace(run.curve, returns=run.curve.returns[:], lengths=run.curve.lengths[:])
     curve.bins = list(curve.bins)
     curve.trim()
+    kept = {name: it for name, it in vars(curve).items() if name != "errors" or it}
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -50,7 +51,7 @@ def save_run(run: Run, path: str | PathLike[str], salvage: bool = False) -> None
         "old_moves": "".join(old_moves) if names == USUAL_ACTIONS else old_moves,
         "q": run.readable_rows(range(len(run.visits))) if salvage else run.q,
         "visits": run.visits,
-        "curve": {**vars(curve), "returns": list(curve.returns), "lengths": list(curve.lengths)},
+        "curve": {**kept, "returns": list(curve.returns), "lengths": list(curve.lengths)},
         "random": {"world": run.world_rng.getstate(), "learner": run.learner_rng.getstate()},
     }
     lines = (
@@ -206,6 +207,7 @@ def _curve(content: dict[str, Any]) -> Curve:
         _count(content["bin_size"]),
         [(_count(step), _total(share)) for step, share in content["shares"]],
         [(_count(step), _count(episode), _text(what)) for step, episode, what in content["marks"]],
+        [(_count(step), _number(error)) for step, error in content.get("errors", ())],
     )
     _require(len(curve.returns) == len(curve.lengths) and curve.bin_size > 0, "curve")
     _require(curve.dropped <= len(curve.bins) * curve.bin_size <= curve.episodes, "curve")

@@ -23,8 +23,8 @@ class Curve:
     bin_size: int = 1
 
     shares: list[tuple[int, float]] = field(default_factory=list)  # (step, optimal share)
-    errors: list[tuple[int, float]] = field(default_factory=list, init=False)  # a predictor's
     marks: list[tuple[int, int, str]] = field(default_factory=list)  # (step, episode, what)
+    errors: list[tuple[int, float]] = field(default_factory=list)  # a predictor's
 
     @property
     def episodes(self) -> int:
