@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+import threading
 
 import pytest
 
@@ -10,6 +11,7 @@ from qlearn import Run
 from qlearn.app.analysis.trial import inspect_learner
 from qlearn.app.loading import workers
 from qlearn.app.loading.source import Listing
+from qlearn.app.loading.workers import Pool, Worker
 from tests.helpers import EAST, copy_project, in_worker, launch, steer, subclass, world_of, write
 
 WITH_BONUS = """
@@ -122,3 +124,15 @@ def test_the_watchdog_works_under_a_tracer_or_a_profiler(tmp_path, tool):
     python = (sys.executable, "-c", script + " runpy.run_path(sys.argv[0], run_name='__main__')")
     result = launch("train", "tiny", "--learner", "mine.py", python=python)
     assert result.returncode == 1 and "never ends" in result.stderr
+
+
+def test_a_pool_closes_and_works_again_even_if_a_pipe_never_ends(monkeypatch):
+    pool, entered, never = Pool(1), threading.Event(), threading.Event()
+    with monkeypatch.context() as patch:
+        patch.setattr(Worker, "call", lambda *_: entered.set() or never.wait())
+        pool.submit(abs, -1)
+        entered.wait()
+        pool.close()
+    assert pool.submit(abs, -2).result(timeout=60) == 2
+    never.set()
+    pool.close()

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import qlearn
@@ -41,6 +43,7 @@ def test_a_fault_names_the_students_file_and_line(tmp_path, body, line, said, sl
     assert "run.py" not in str(caught.value)
 
 
+@pytest.mark.skipif(sys.implementation.name == "pypy", reason="PyPy cannot interrupt a loop")
 @pytest.mark.parametrize("caught", ["Exception", ""])
 def test_an_endless_loop_is_stopped_and_the_run_is_left_whole(tmp_path, caught):
     body = f"""

@@ -17,6 +17,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -143,12 +144,13 @@ class Pool:
         self._waiting.put((future, function, arguments))
         if len(self._feeders) < min(self.size, len(self._unfinished)):
             worker = Worker()
-            self._feeders[worker] = threading.Thread(target=self._feed, args=[worker], daemon=True)
+            feed = partial(self._feed, worker, self._waiting)
+            self._feeders[worker] = threading.Thread(target=feed, daemon=True)
             self._feeders[worker].start()
         return future
 
-    def _feed(self, worker: Worker) -> None:
-        for future, function, arguments in iter(self._waiting.get, None):
+    def _feed(self, worker: Worker, waiting: SimpleQueue[Any]) -> None:
+        for future, function, arguments in iter(waiting.get, None):
             if not worker.is_closed and future.set_running_or_notify_cancel():
                 try:
                     future.set_result(worker.call(function, *arguments))
@@ -185,5 +187,5 @@ class Pool:
             worker.kill()
             self._waiting.put(None)
         for feeder in self._feeders.values():
-            feeder.join()
-        self._feeders.clear()
+            feeder.join(1.0)  # under Wine, a process killed as it starts may leave its pipe open
+        self._waiting, self._feeders, self._unfinished = SimpleQueue(), {}, set()
