@@ -606,6 +606,8 @@ def test_no_half_line_shows_under_the_curve(sit_down):
     person = sit_down("cliff")
     person.press("k", "n", "n")
     page, covered = person.screen.progress.summary, []
+    page.show([("More than fits, whatever the font.\n" * 40, "")])
+    page.show = lambda passage: None  # so that news of the run does not replace it
     for _ in range(12):
         page.text.yview_scroll(2, "pixels")
         person.root.update()
